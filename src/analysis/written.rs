@@ -9,11 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::findings::Code;
 use crate::rules::problem::{Phase, Problem};
 use crate::rules::{bad_argument, unknown_builtin, warning_flags};
-use crate::sema::{BUILTIN_PREFIX, BuiltinCall, Env, Op, Sema, Want};
+use crate::sema::{BuiltinCall, Env, Op, Sema, Want};
 use crate::source::{Symbol, sym};
 use crate::syntax::ItemKind;
 use crate::syntax::ast::{Expr, ItemId, NamePart, Pos, Scalar};
-use crate::toolchain::Trigger;
+use crate::toolchain::{BUILTIN_PREFIX, Trigger};
 
 #[derive(Default)]
 pub struct Written<'a> {

@@ -2,7 +2,7 @@
 
 use super::Sema;
 use super::entity::{Arg, Class, Declared, Entity, Env, Function, ScopeKind};
-use super::lookup::Want;
+use super::names::lookup::Want;
 use super::types::{Kind, Quals, Space, Ty, VectorKind};
 use super::value::Value;
 use crate::source::{Symbol, sym};

@@ -4,8 +4,8 @@
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
+use super::declarations::layout::Layout;
 use super::failure::{Fail, Res};
-use super::layout::Layout;
 use super::memo::Lazy;
 use super::node::Node;
 use super::types::Ty;

@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::entity::{Arg, Class, Declared, Entity, Enum, Env, Function, Template, Variable};
-use super::lookup::{Member, Want};
+use super::names::lookup::Want;
+use super::names::members::Member;
 use super::node::Node;
-use super::pattern::Pattern;
+use super::templates::pattern::Pattern;
 use super::{Res, Sema, Value};
 use crate::source::Symbol;
 use crate::syntax::ast::{Body, Decl, ItemId, Pos};

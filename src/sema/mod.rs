@@ -5,44 +5,21 @@
 //! A `Sema` reads the file as one target sees it, and narrows `alike` to the targets that would
 //! have got the same answers.
 
-mod arithmetic;
-mod associated;
 mod builtins;
-mod call;
-mod cast;
-mod class;
-mod convert;
-mod declare;
-mod deduce;
-mod deduce_call;
+mod constants;
+mod conversions;
+mod declarations;
 mod display;
 mod entity;
-mod eval;
-mod exec;
-mod expr;
+mod expressions;
 mod failure;
-mod function;
-mod guides;
-mod implicit;
-mod init;
-mod layout;
-mod lookup;
-mod member;
 mod memo;
+mod names;
 mod node;
-mod operators;
-mod ordering;
-mod overload;
-mod packs;
-mod pattern;
-mod place;
-mod redeclaration;
-mod target_attribute;
+mod objects;
 mod templates;
 #[cfg(test)]
 mod tests;
-mod traits;
-mod type_syntax;
 mod types;
 mod value;
 
@@ -50,19 +27,19 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
-pub use arithmetic::is_unsigned;
-pub use builtins::BUILTIN_PREFIX;
-pub use call::without_parens;
-pub use convert::Rank;
+pub use constants::arithmetic::is_unsigned;
+
+pub use constants::eval::looks_like_macro;
+pub use conversions::implicit::Rank;
+pub use declarations::placeholder::is_deduced;
+pub use declarations::sides::Side;
+pub use declarations::target_attribute::target_text;
 pub use display::function_name;
 pub use entity::*;
-pub use eval::looks_like_macro;
+pub use expressions::call::without_parens;
 pub use failure::{Fail, Failure, FailureKind, Res};
-pub use function::Side;
-pub use lookup::{Want, last_part, unqualified};
+pub use names::lookup::{Want, last_part, unqualified};
 pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op};
-pub use target_attribute::target_text;
-pub use type_syntax::is_deduced;
 pub use types::{Kind, Quals, Space, Ty, Types, VectorKind};
 pub use value::Value;
 
@@ -117,7 +94,7 @@ pub struct Sema<'a> {
     parser: Parser<'a>,
     all_targets: TargetSet,
     memo: memo::Memo<'a>,
-    evaluation: eval::Evaluation<'a>,
+    evaluation: constants::eval::Evaluation<'a>,
     /// Whether validity is the question, so that nothing may be assumed or left for later.
     probing: bool,
     depth: u32,
@@ -150,7 +127,7 @@ impl<'a> Sema<'a> {
             parser: Parser::new(stream, outline, arena, target, alike),
             all_targets: TargetSet::all(targets.len()),
             memo: memo::Memo::default(),
-            evaluation: eval::Evaluation::default(),
+            evaluation: constants::eval::Evaluation::default(),
             probing: false,
             depth: 0,
             work: 0,

@@ -4,7 +4,7 @@ use super::Sema;
 use super::entity::{Declared, Env, Function, Variable};
 use super::failure::Fail;
 use super::memo::Lazy;
-use super::templates::Given;
+use super::templates::arguments::Given;
 use super::types::{Kind, Ty};
 use super::value::Value;
 use crate::source::Symbol;

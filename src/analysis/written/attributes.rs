@@ -4,10 +4,10 @@ use super::Reader;
 use crate::findings::Code;
 use crate::rules::problem::Phase;
 use crate::rules::warning_flags::IGNORED_ATTRIBUTES;
-use crate::sema::{BUILTIN_PREFIX, Function, Side, target_text};
+use crate::sema::{Function, Side, target_text};
 use crate::syntax::ast::{Attribute, BodyRef, Specifiers, TypeOrExpr};
 use crate::target_set::TargetSet;
-use crate::toolchain::AttributeProblem;
+use crate::toolchain::{AttributeProblem, BUILTIN_PREFIX};
 
 /// The first version that settles a function's features at any builtin in it.
 const SETTLES_FEATURES_EARLY: u8 = 20;

@@ -1,8 +1,9 @@
 //! Goes down the syntax that holds a wanted token, keeping track of the scope.
 
 use super::Reader;
-use crate::sema::{BUILTIN_PREFIX, Declared, Env, Op, last_part, without_parens};
+use crate::sema::{Declared, Env, Op, last_part, without_parens};
 use crate::syntax::ast::*;
+use crate::toolchain::BUILTIN_PREFIX;
 
 impl<'a> Reader<'_, 'a> {
     fn leads_on(&self, span: Span) -> bool {

@@ -1,0 +1,130 @@
+//! The result types of the compiler's other functions.
+
+use crate::sema::names::lookup::Want;
+use crate::sema::{Entity, Env, FailureKind, Kind, Node, Op, Res, Sema, VectorKind};
+use crate::source::Symbol;
+use crate::syntax::ast::{Expr, NamePart, Scalar, Span};
+use crate::toolchain::BUILTIN_PREFIX;
+
+impl<'a> Sema<'a> {
+    /// A call of an undeclared name, if the compiler provides it.
+    pub(in crate::sema) fn builtin_call(
+        &mut self,
+        callee: &NamePart<'a>,
+        written: &'a [&'a Expr<'a>],
+        span: Span,
+        scope: Env<'a>,
+    ) -> Option<Res<'a, &'a Node<'a>>> {
+        let name = callee.id.text();
+        if name.starts_with(BUILTIN_PREFIX) {
+            return Some(self.gpu_builtin(callee, written, span, scope));
+        }
+        if ["__builtin_", "__atomic_", "__hip_atomic_", "__scoped_atomic_", "__opencl_atomic_", "__sync_"]
+            .iter()
+            .any(|it| name.starts_with(it))
+        {
+            return Some(self.generic_builtin(callee.id, written, scope));
+        }
+        let type_name = name
+            .strip_prefix("as_")
+            .or_else(|| name.strip_prefix("convert_"))
+            .filter(|_| self.stream.dialect.is_opencl())?;
+        let type_name = type_name.split('_').next().unwrap_or(type_name);
+        let scalar = match type_name {
+            "char" => Scalar::Char,
+            "short" => Scalar::Short,
+            "int" => Scalar::Int,
+            "long" => Scalar::Long,
+            "half" => Scalar::Half,
+            "float" => Scalar::Float,
+            "double" => Scalar::Double,
+            _ => Scalar::Void,
+        };
+        let ty = match self.find(Symbol::identifier(type_name), callee.at, scope, Want::Any) {
+            Ok(Some(Entity::Type(ty))) => ty,
+            _ => Some(self.types.scalar(scalar)).filter(|_| scalar != Scalar::Void)?,
+        };
+        Some(self.arguments(written, scope).map(|args| match args[..] {
+            [value] if name.starts_with("as_") => self.prvalue(ty, Op::BitCast(value)),
+            _ => self.prvalue(ty, Op::Runtime(self.nodes(&args))),
+        }))
+    }
+
+    fn generic_builtin(
+        &mut self,
+        name: Symbol,
+        written: &'a [&'a Expr<'a>],
+        scope: Env<'a>,
+    ) -> Res<'a, &'a Node<'a>> {
+        let short = name.text().strip_prefix("__builtin_").unwrap_or(name.text());
+        if let ("choose_expr", &[condition, then, otherwise]) = (short, written) {
+            let arm = if self.constant_integer(condition, scope)? != 0 { then } else { otherwise };
+            return self.expr(arm, scope);
+        }
+        let args = self.arguments(written, scope)?;
+        let first = args.first().map(|first| self.types.decayed(first.ty));
+        let ty = match (short, first) {
+            ("addressof", Some(_)) => {
+                let ty = self.types.pointer(args[0].ty);
+                return Ok(self.prvalue(ty, Op::AddressOf(args[0])));
+            }
+            ("launder", Some(ty)) => ty,
+            (
+                "operator_new" | "alloca" | "malloc" | "memcpy" | "memmove" | "memset" | "assume_aligned",
+                _,
+            ) => {
+                let void = self.types.scalar(Scalar::Void);
+                self.types.pointer(void)
+            }
+            ("shufflevector", Some(ty))
+                if let (Kind::Vector(element, count, kind), 3..) = (ty.kind(), args.len()) =>
+            {
+                let keeps_kind = self.toolchain.version >= 22 || args.len() - 2 == count as usize;
+                let kind = if keeps_kind { kind } else { VectorKind::Sized };
+                self.vector_type(element, args.len() as i128 - 2, kind)?
+            }
+            (_, Some(ty)) if short.starts_with("elementwise_") => ty,
+            (_, Some(ty))
+                if let Some(pointee) = ty.pointee().filter(|_| {
+                    ["load", "fetch", "exchange"].iter().any(|it| short.contains(it))
+                        && !short.contains("compare")
+                }) =>
+            {
+                pointee
+            }
+            _ => match generic_result(short) {
+                Some(scalar) => self.types.scalar(scalar),
+                None => self.types.unknown(self.tolerate(self.failure(
+                    FailureKind::Unknown,
+                    "the type of '{}' is not known",
+                    name,
+                ))?),
+            },
+        };
+        Ok(self.prvalue(ty, Op::Intrinsic(name, self.nodes(&args))))
+    }
+}
+
+/// The result type of a builtin that has only one.
+fn generic_result(short: &str) -> Option<Scalar> {
+    const MATH: &str = "fabs sqrt fma fmin fmax floor ceil trunc round rint nearbyint roundeven copysign exp exp2 exp10 \
+        log log2 log10 pow sin cos tan tanh ldexp frexp fmod canonicalize huge_val inf nan nans";
+    const INT: &str = "popcount clz ctz ffs parity abs isnan isinf isfinite isnormal signbit constant_p memcmp strcmp printf";
+    const VOID: &str = "unreachable trap abort assume prefetch nontemporal_store memcpy_inline";
+    let is_in = |list: &str, name: &str| list.split(' ').any(|it| it == name);
+    let math =
+        [("", Scalar::Double), ("f", Scalar::Float), ("f16", Scalar::Float16), ("l", Scalar::LongDouble)];
+    let by_suffix =
+        math.into_iter().find(|(suffix, _)| short.strip_suffix(suffix).is_some_and(|stem| is_in(MATH, stem)));
+    by_suffix.map(|(_, scalar)| scalar).or(match short {
+        "expect" | "expect_with_probability" | "unpredictable" | "labs" => Some(Scalar::Long),
+        "is_constant_evaluated" | "isfpclass" => Some(Scalar::Bool),
+        "bswap32" | "bitreverse32" | "rotateleft32" | "rotateright32" => Some(Scalar::UnsignedInt),
+        "bswap64" | "bitreverse64" | "rotateleft64" | "rotateright64" | "strlen" => {
+            Some(Scalar::UnsignedLong)
+        }
+        _ if is_in(INT, short.trim_end_matches('l')) || is_in(INT, short) => Some(Scalar::Int),
+        _ if is_in(VOID, short) => Some(Scalar::Void),
+        _ => None,
+    })
+}

@@ -1,0 +1,7 @@
+//! What the compiler itself provides: functions, type traits and type transforms.
+
+pub mod generic;
+pub mod gpu;
+pub mod traits;
+pub mod transforms;
+pub mod triviality;

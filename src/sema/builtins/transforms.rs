@@ -1,0 +1,53 @@
+//! The intrinsics that make one type from another, such as `__remove_cv`.
+
+use crate::sema::declarations::layout::scalar_size;
+use crate::sema::{Kind, Quals, Res, Sema, Ty};
+use crate::source::Symbol;
+use crate::syntax::ast::{RefKind, Scalar};
+
+impl<'a> Sema<'a> {
+    pub(in crate::sema) fn transform_type(&mut self, name: Symbol, ty: Ty<'a>) -> Res<'a, Ty<'a>> {
+        let without = |ty: Ty<'a>, is_const, is_volatile| {
+            ty.with_quals(ty.quals.without(Quals { is_const, is_volatile, ..Quals::NONE }))
+        };
+        Ok(match (name.text().trim_start_matches('_'), ty.known()?.kind()) {
+            ("remove_const", _) => without(ty, true, false),
+            ("remove_volatile", _) => without(ty, false, true),
+            ("remove_cv", _) => without(ty, true, true),
+            ("remove_cvref", _) => without(ty.without_reference(), true, true),
+            ("remove_reference_t" | "remove_reference", _) => ty.without_reference(),
+            ("remove_pointer", _) => ty.pointee().unwrap_or(ty),
+            ("remove_extent", _) => element_of(ty).unwrap_or(ty),
+            ("remove_all_extents", _) => {
+                std::iter::successors(Some(ty), |&ty| element_of(ty)).last().unwrap_or(ty)
+            }
+            ("decay", _) => self.types.decayed(ty.without_reference()),
+            ("add_pointer", _) => self.types.pointer(ty.without_reference()),
+            ("add_lvalue_reference" | "add_rvalue_reference", Kind::Scalar(Scalar::Void)) => ty,
+            ("add_lvalue_reference", _) => self.types.reference(ty, RefKind::Lvalue),
+            ("add_rvalue_reference", _) => self.types.reference(ty, RefKind::Rvalue),
+            ("underlying_type", Kind::Enum(it)) => self.underlying_type(it)?,
+            (sign @ ("make_signed" | "make_unsigned"), Kind::Scalar(scalar)) if ty.is_integer() => {
+                use Scalar::*;
+                let pairs = [
+                    (SignedChar, UnsignedChar),
+                    (Short, UnsignedShort),
+                    (Int, UnsignedInt),
+                    (Long, UnsignedLong),
+                    (LongLong, UnsignedLongLong),
+                    (Int128, UnsignedInt128),
+                ];
+                let size = scalar_size;
+                let own = pairs.iter().find(|it| it.0 == scalar || it.1 == scalar);
+                let &(signed, unsigned) =
+                    own.or_else(|| pairs.iter().find(|it| size(it.0) == size(scalar))).unwrap_or(&pairs[2]);
+                self.types.scalar(if sign == "make_signed" { signed } else { unsigned }).qualified(ty.quals)
+            }
+            _ => return self.unknown_about("the type '{}' is not followed", name),
+        })
+    }
+}
+
+pub fn element_of(ty: Ty<'_>) -> Option<Ty<'_>> {
+    if let Kind::Array(element, _) = ty.kind() { Some(element.qualified(ty.quals)) } else { None }
+}

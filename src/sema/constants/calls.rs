@@ -1,0 +1,167 @@
+//! Constant evaluation of calls.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use crate::sema::value::{Binding, Frame, Place};
+use crate::sema::{Category, Function, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
+use crate::source::sym;
+use crate::syntax::ast::Specifiers;
+
+impl<'a> Sema<'a> {
+    pub(in crate::sema) fn in_frame<T>(
+        &mut self,
+        frame: Frame<'a>,
+        work: impl FnOnce(&mut Self) -> Res<'a, T>,
+    ) -> Res<'a, T> {
+        let outer = self.evaluation.frame.replace(self.arena.alloc(frame));
+        let result = self.nested(false, work);
+        self.evaluation.frame = outer;
+        result
+    }
+
+    /// A call's result; a reference comes back as a pointer.
+    pub(in crate::sema) fn call_value_of(&mut self, node: &'a Node<'a>) -> Res<'a, Value<'a>> {
+        let (function, object, args) = match node.op {
+            Op::Call(call) => (call.function, call.object, call.args),
+            Op::IndirectCall(callee, args) if let Value::Function(function) = self.value(callee)? => (
+                function,
+                if let Op::PointedMember(object, _) = callee.op { Some(object) } else { None },
+                args,
+            ),
+            _ => return self.not_constant(),
+        };
+        if !function.has(Specifiers::CONSTEXPR) && !function.is_lambda() {
+            return self.not_constant();
+        }
+        if function.has(Specifiers::VIRTUAL | Specifiers::OVERRIDE) {
+            return self.unknown_about("the virtual function '{}' is not evaluated", function.name());
+        }
+        let inputs = || object.iter().chain(args);
+        let is_sure = self.evaluation.is_required || self.evaluation.frame.is_some();
+        if is_sure
+            && node.category == Category::Prvalue
+            && self.is_stateless(node.ty)
+            && inputs().all(|it| self.changes_nothing(it))
+        {
+            return Ok(Value::Stateless);
+        }
+        let Some(definition) = self.definition(function)? else { return self.not_constant() };
+        let mut frame =
+            Frame { this: object.map(|object| self.place(object)).transpose()?, ..Frame::default() };
+        if let (Some(closure), true) = (frame.this, function.is_lambda()) {
+            frame.this = None;
+            match self.load(closure) {
+                Ok(Value::Closure(outer)) => frame.outer = outer,
+                Err(fail) if fail.is_doubt() => return Err(fail),
+                _ => {}
+            }
+        }
+        let parameters = self.parameters(definition)?;
+        // All that the call can depend on, as long as that is only integers.
+        let is_closed =
+            self.evaluation.is_required && !function.is_lambda() && node.category == Category::Prvalue;
+        let mut integers =
+            (is_closed && object.is_none_or(|it| self.is_stateless(it.ty))).then(SmallVec::new);
+        for (param, arg) in parameters.list.iter().zip(args) {
+            let place = self.place_for(param.ty, arg)?;
+            self.bind(&frame, param.variable, place);
+            match (place.cells.get(place.index).map(Cell::get), &mut integers) {
+                (Some(Value::Int(value)), Some(integers)) if param.ty.reference().is_none() => {
+                    integers.push(value)
+                }
+                (_, Some(_)) if self.is_stateless(arg.ty) => {}
+                _ => integers = None,
+            }
+        }
+        let run = |sema: &mut Self| match definition.name() {
+            sym::CONSTRUCTOR => sema.run_constructor(definition, frame),
+            _ => sema.in_frame(frame, |sema| sema.run_body(definition)),
+        };
+        let Some(integers) = integers else { return run(self) };
+        let value = self.memoized(|memo| &mut memo.calls, (definition, integers), run)?;
+        Ok(self.copied(value))
+    }
+
+    /// Whether neither evaluating an argument nor handing it on can change any variable.
+    fn changes_nothing(&mut self, arg: &'a Node<'a>) -> bool {
+        if self.evaluation.frame.is_none() {
+            return true;
+        }
+        let is_shared = arg.ty.pointee().is_some()
+            || arg.ty.class().is_some_and(|class| class.lambda().is_some())
+            || arg.is_lvalue() && !arg.ty.quals.is_const && !self.is_stateless(arg.ty);
+        let mut is_quiet = !is_shared && !matches!(arg.op, Op::Assign { .. } | Op::Comma(..));
+        if let Op::Call(_) | Op::Convert(_) | Op::Aggregate(_) = arg.op {
+            arg.for_each_operand(|operand| {
+                is_quiet = is_quiet && crate::deep(|| self.changes_nothing(operand))
+            });
+        }
+        is_quiet
+    }
+
+    fn place_for(&mut self, ty: Ty<'a>, init: &'a Node<'a>) -> Res<'a, Place<'a>> {
+        if ty.reference().is_some() {
+            self.place(init)
+        } else {
+            self.value(init).map(|value| self.store(value))
+        }
+    }
+
+    pub(super) fn bind(&self, frame: &Frame<'a>, variable: &'a Variable<'a>, place: Place<'a>) {
+        match frame.own(variable) {
+            Some(binding) => binding.place.set(place),
+            None => frame.bindings.set(Some(self.arena.alloc(Binding {
+                variable,
+                place: Cell::new(place),
+                next: frame.bindings.get(),
+            }))),
+        }
+    }
+
+    fn run_constructor(&mut self, constructor: &'a Function<'a>, frame: Frame<'a>) -> Res<'a, Value<'a>> {
+        let (Some(class), inits) = (constructor.class(), self.member_inits(constructor)?) else {
+            return self.not_constant();
+        };
+        let cells = &*self.arena.alloc_slice_fill_with(inits.len(), |_| Cell::new(Value::Uninitialized));
+        let this = self.store(Value::Object(cells));
+        self.in_frame(Frame { this: Some(this), ..frame }, |sema| {
+            match inits {
+                [delegate] if delegate.ty.class() == Some(class) => this.cells[0].set(sema.value(delegate)?),
+                _ => sema.fill_object(class, cells, inits, false)?,
+            }
+            sema.run_body(constructor)?;
+            let ty = sema.class_type(class);
+            Ok(if sema.is_stateless(ty) { Value::Stateless } else { this.cells[0].get() })
+        })
+    }
+
+    pub(in crate::sema) fn define(&mut self, variable: &'a Variable<'a>) -> Res<'a, ()> {
+        let ty = self.variable_type(variable)?;
+        let place = match self.variable_init(variable)? {
+            Some(init) => self.place_for(ty, init)?,
+            None => self.store(Value::Uninitialized),
+        };
+        self.evaluation.frame.inspect(|frame| self.bind(frame, variable, place));
+        Ok(())
+    }
+
+    /// The value of a loop's condition while its variables are as they were initialised.
+    pub fn fold_as_initialized(&mut self, condition: &'a Node<'a>) -> Res<'a, Value<'a>> {
+        self.evaluate(false, |sema| {
+            sema.in_frame(Frame::default(), |sema| {
+                let mut pending = vec![condition];
+                while let Some(node) = pending.pop() {
+                    if let Op::Variable(variable @ Variable { storage: Storage::Automatic, .. }) = node.op
+                        && !node.ty.quals.is_const
+                    {
+                        sema.define(variable)?;
+                    }
+                    node.for_each_operand(|operand| pending.push(operand));
+                }
+                sema.value(condition)
+            })
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Constant evaluation.
+
+pub mod arithmetic;
+pub mod calls;
+pub mod eval;
+pub mod intrinsics;
+pub mod place;
+pub mod statements;

@@ -1,0 +1,7 @@
+//! How a value of one type becomes one of another.
+
+pub mod cast;
+pub mod implicit;
+pub mod promotion;
+pub mod standard;
+pub mod user;

@@ -1,0 +1,46 @@
+//! Integer promotions and the usual arithmetic conversions.
+
+use crate::sema::constants::arithmetic::is_unsigned;
+use crate::sema::declarations::layout::scalar_size;
+use crate::sema::{Kind, Res, Sema, Ty};
+use crate::syntax::ast::Scalar;
+
+impl<'a> Sema<'a> {
+    pub(in crate::sema) fn promoted(&mut self, ty: Ty<'a>) -> Res<'a, Ty<'a>> {
+        let scalar = match ty.known()?.kind() {
+            // A scoped enumerator counts as a number among its siblings.
+            Kind::Enum(it) if !it.definition.scoped || !self.probing => {
+                let underlying = self.underlying_type(it)?;
+                return self.promoted(underlying);
+            }
+            Kind::Scalar(Scalar::Char32) => Scalar::UnsignedInt,
+            Kind::Scalar(Scalar::Half) if !self.stream.dialect.is_opencl() => Scalar::Float,
+            Kind::Scalar(scalar) if (Scalar::Bool..Scalar::Int).contains(&scalar) => Scalar::Int,
+            Kind::Scalar(Scalar::Void) => return self.invalid("arithmetic does not apply to void"),
+            Kind::Scalar(_) | Kind::BitInt { .. } | Kind::Vector(..) => return Ok(ty.unqualified()),
+            _ => return self.invalid("arithmetic does not apply to the operand"),
+        };
+        Ok(self.types.scalar(scalar))
+    }
+
+    /// The usual arithmetic conversions.
+    pub(in crate::sema) fn common_number(&mut self, a: Ty<'a>, b: Ty<'a>) -> Res<'a, Ty<'a>> {
+        let (a, b) = (self.promoted(a)?, self.promoted(b)?);
+        if a == b {
+            return Ok(a);
+        }
+        let (Some(p), Some(q)) = (a.scalar(), b.scalar()) else {
+            let bits = |ty: Ty<'a>| match ty.kind() {
+                Kind::BitInt { bits, .. } => u64::from(bits) * 2,
+                _ => ty
+                    .scalar()
+                    .map_or(0, |it| if ty.is_floating() { u64::MAX } else { scalar_size(it) * 16 + 1 }),
+            };
+            return Ok(if bits(a) >= bits(b) { a } else { b });
+        };
+        let (low, high) = (p.min(q), p.max(q));
+        let turns_unsigned =
+            high == Scalar::LongLong && is_unsigned(low) && scalar_size(low) == scalar_size(high);
+        Ok(self.types.scalar(if turns_unsigned { Scalar::UnsignedLongLong } else { high }))
+    }
+}

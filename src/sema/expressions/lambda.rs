@@ -1,0 +1,70 @@
+//! Lambdas and their captures.
+
+use super::typing::Arguments;
+use crate::sema::names::lookup::Want;
+use crate::sema::{Class, ClassFacts, Declared, Entity, Env, Node, Op, Res, Sema, Storage};
+use crate::source::{Symbol, sym};
+use crate::syntax::ast::Decl;
+
+impl<'a> Sema<'a> {
+    pub(super) fn lambda(
+        &mut self,
+        call: &'a Decl<'a>,
+        init_captures: &'a [&'a Decl<'a>],
+        scope: Env<'a>,
+    ) -> Res<'a, &'a Node<'a>> {
+        let (mut home, mut captured) = (scope, Arguments::new());
+        for &capture in init_captures {
+            let variable = self.variable(Declared::new(capture, home));
+            captured.push(self.variable_node(variable));
+            home = self.declare_local(capture, home);
+        }
+        let (declared, arena) = (Declared { decl: call, home, head: None }, self.arena);
+        let class = *self.memo.classes.entry(declared.key()).or_insert_with(|| {
+            arena.alloc(Class {
+                name: sym::EMPTY,
+                declared,
+                template: None,
+                args: &[],
+                doubt: None,
+                facts: ClassFacts::default(),
+            })
+        });
+        if !self.is_cpp {
+            // A block is a function that is emitted where it is written.
+            let function = self.function_instance(Declared::new(call, home), &[]);
+            return self.function_node(function);
+        }
+        let ty = self.class_type(class);
+        Ok(self.prvalue(ty, Op::Closure(self.nodes(&captured))))
+    }
+
+    /// The copies that a lambda makes of the variables called `names`.
+    pub fn copied_captures(&mut self, lambda: &'a Class<'a>, names: &[Symbol]) -> Arguments<'a> {
+        let Declared { decl, home, .. } = lambda.declared;
+        let tokens = self.tokens(decl.span);
+        let (list, rest) =
+            tokens.split_at(tokens.iter().position(|it| it.sym == sym::R_BRACKET).unwrap_or(0));
+        let is_copied = |name| match list.windows(2).find(|pair| pair[1].sym == name) {
+            Some(pair) => matches!(pair[0].sym, sym::L_BRACKET | sym::COMMA),
+            None => {
+                list.get(1).is_some_and(|it| it.sym == sym::ASSIGN) && rest.iter().any(|it| it.sym == name)
+            }
+        };
+        let mut copies = Arguments::new();
+        for &name in names.iter().filter(|&&name| is_copied(name)) {
+            if let Ok(Some(Entity::Variable(variable))) = self.find(name, decl.span.start, home, Want::Any)
+                && matches!(variable.storage, Storage::Automatic | Storage::Parameter)
+                && variable.decl.is_none_or(|it| it.span.start < decl.span.start)
+            {
+                let source = self.variable_node(variable);
+                copies.push(self.prvalue(source.ty, Op::Copy(source)));
+            }
+        }
+        copies
+    }
+
+    pub(in crate::sema) fn captures_nothing(&self, lambda: &Decl<'a>) -> bool {
+        self.tokens(lambda.span).get(1).is_some_and(|it| it.sym == sym::R_BRACKET)
+    }
+}

@@ -1,0 +1,11 @@
+//! From written expressions to typed ones.
+
+pub mod call;
+pub mod lambda;
+pub mod member;
+pub mod named;
+pub mod operators;
+pub mod overload;
+pub mod range;
+pub mod typing;
+pub mod user_operators;

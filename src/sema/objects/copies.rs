@@ -1,0 +1,91 @@
+//! The copies and assignments that the language makes part by part, and those that it leaves out.
+
+use smallvec::smallvec;
+
+use crate::sema::conversions::implicit::Allow;
+use crate::sema::expressions::typing::Arguments;
+use crate::sema::{Category, Kind, Node, Op, Res, Sema, Storage, Ty, Variable};
+use crate::source::{Token, sym};
+use crate::syntax::Outline;
+use crate::syntax::ast::{Expr, Span};
+
+impl<'a> Sema<'a> {
+    /// Some object of the type, whose making is of no concern.
+    pub(in crate::sema) fn any_object(&self, mut ty: Ty<'a>, category: Category) -> &'a Node<'a> {
+        while let Kind::Array(element, _) = ty.kind() {
+            ty = element.qualified(ty.quals);
+        }
+        self.node(
+            ty,
+            if category == Category::Lvalue { category } else { Category::Xvalue },
+            Op::Runtime(&[]),
+        )
+    }
+
+    /// The parts of an object that are classes, an array standing for one of its elements.
+    fn class_parts(&mut self, object: &'a Node<'a>) -> Res<'a, Arguments<'a>> {
+        let Some(class) = object.ty.class().filter(|class| !self.is_union(class)) else {
+            return Ok(Arguments::new());
+        };
+        let parts = self
+            .part_types(class)?
+            .into_iter()
+            .map(|ty| self.any_object(ty.qualified(object.ty.quals), object.category));
+        Ok(parts.filter(|part| part.ty.class().is_some()).collect())
+    }
+
+    /// The call of the user's copy or move constructor, or else the copies of the parts.
+    pub fn copy_operations(&mut self, ty: Ty<'a>, category: Category) -> Res<'a, Arguments<'a>> {
+        let source = self.any_object(ty, category);
+        let Some(class) = source.ty.class() else { return Ok(Arguments::new()) };
+        let node = self.nested(false, |sema| sema.by_constructor(class, &[source], true, Allow::Standard))?;
+        if !matches!(node.op, Op::Copy(_)) {
+            return Ok(smallvec![node]);
+        }
+        Ok(self.class_parts(source)?.iter().map(|part| self.prvalue(part.ty, Op::Copy(part))).collect())
+    }
+
+    /// The assignments of the parts that stand for assigning from a whole object.
+    pub fn assignment_operations(&mut self, ty: Ty<'a>, category: Category) -> Res<'a, Arguments<'a>> {
+        let source = self.any_object(ty, category);
+        let root = self.namespace_scope(Outline::ROOT);
+        self.nested(false, |sema| {
+            let parts = sema.class_parts(source)?.into_iter();
+            parts
+                .map(|part| {
+                    sema.binary(
+                        sym::ASSIGN,
+                        sema.any_object(part.ty.unqualified(), Category::Lvalue),
+                        part,
+                        root,
+                    )
+                })
+                .collect()
+        })
+    }
+
+    /// A returned local is the result itself if nothing else is returned after its declaration, and
+    /// is moved from otherwise.
+    pub(in crate::sema) fn handed_over(
+        &mut self,
+        node: &'a Node<'a>,
+        result: Ty<'a>,
+        written: &Expr<'a>,
+    ) -> Option<&'a Node<'a>> {
+        let Op::Variable(variable @ Variable { storage: Storage::Automatic | Storage::Parameter, .. }) =
+            node.op
+        else {
+            return None;
+        };
+        let ty = self.variable_type(variable).ok().filter(|ty| ty.class().is_some())?;
+        let is_result = variable.decl.is_some_and(|decl| {
+            let end = variable.scope.function().map_or(written.span.end, |it| it.declared.decl.span.end);
+            let returns_other = |next: &[Token]| {
+                next[0].sym == sym::RETURN && (next[1].sym != variable.name || next[2].sym != sym::SEMI)
+            };
+            let mut rest = self.tokens(Span { start: decl.span.end, end }).windows(3).zip(decl.span.end..);
+            ty.class() == result.class() && !rest.any(|(next, at)| returns_other(next) && self.sees_token(at))
+        });
+        Some(self.node(ty, if is_result { Category::Prvalue } else { Category::Xvalue }, Op::Same(node)))
+    }
+}

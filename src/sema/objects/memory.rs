@@ -1,0 +1,82 @@
+//! `new` and `delete`.
+
+use smallvec::smallvec;
+
+use crate::sema::expressions::overload::CallSite;
+use crate::sema::names::lookup::Want;
+use crate::sema::{Declared, Entity, Env, Node, Op, Res, Sema, Ty};
+use crate::source::{Symbol, sym};
+use crate::syntax::Outline;
+use crate::syntax::ast::{Expr, Init, Pos, Scalar, Span, Type, TypeKind};
+
+impl<'a> Sema<'a> {
+    pub(in crate::sema) fn new_expr(
+        &mut self,
+        placement: &[&'a Expr<'a>],
+        written: &'a Type<'a>,
+        init: Init<'a>,
+        span: Span,
+        scope: Env<'a>,
+    ) -> Res<'a, &'a Node<'a>> {
+        let mut operands = self.arguments(placement, scope)?;
+        let (element, length) = if let TypeKind::Array(element, length) = written.kind {
+            (element, length)
+        } else {
+            (written, None)
+        };
+        let ty = self.type_for_init(element, init, scope)?;
+        operands.insert(0, self.runtime(Scalar::UnsignedLong, &[]));
+        if let Some(call) =
+            self.memory_function(sym::NEW, !std::ptr::eq(element, written), ty, &operands, scope)
+        {
+            operands = smallvec![call];
+        }
+        operands.extend(length.map(|length| self.operand(length, scope)).transpose()?);
+        let made = if std::ptr::eq(element, written) { ty } else { self.types.array(ty, None) };
+        let object = if self.probing {
+            self.initialize(made, init, scope)?
+        } else {
+            self.deferred(made, init, span, scope)
+        };
+        let pointer = self.types.pointer(ty);
+        Ok(self.prvalue(pointer, Op::New { operands: self.nodes(&operands), object }))
+    }
+
+    pub(in crate::sema) fn delete_expr(
+        &mut self,
+        operand: &'a Expr<'a>,
+        scope: Env<'a>,
+    ) -> Res<'a, &'a Node<'a>> {
+        let pointer = self.operand(operand, scope)?;
+        let is_array =
+            self.stream.tokens[operand.span.start.saturating_sub(1) as usize].sym == sym::R_BRACKET;
+        let Some(ty) = pointer.ty.pointee() else { return Ok(self.runtime(Scalar::Void, &[pointer])) };
+        let release = self.memory_function(sym::DELETE, is_array, ty, &[pointer], scope).unwrap_or(pointer);
+        let destroyed = self.prvalue(ty, Op::Runtime(&[]));
+        Ok(self.runtime(Scalar::Void, &[release, destroyed]))
+    }
+
+    /// The call of the `operator new` or `operator delete` that the program declares for the type.
+    fn memory_function(
+        &mut self,
+        name: Symbol,
+        is_array: bool,
+        ty: Ty<'a>,
+        args: &[&'a Node<'a>],
+        scope: Env<'a>,
+    ) -> Option<&'a Node<'a>> {
+        let found = match self.find_in_type(ty, name, Want::Any).ok()? {
+            None => self.find_in_namespace(Outline::ROOT, name, Pos::MAX, Want::Any).ok()?,
+            own => own,
+        };
+        let Entity::Functions(candidates) = found? else { return None };
+        let is_for_arrays = |it: &Declared<'a>| {
+            self.tokens(it.decl.span)
+                .windows(2)
+                .any(|pair| pair[0].sym == name && pair[1].sym == sym::L_BRACKET)
+        };
+        let candidates: Vec<_> =
+            candidates.iter().copied().filter(|it| is_for_arrays(it) == is_array).collect();
+        self.nested(false, |sema| sema.call_best(&candidates, &CallSite::new(args, Some(scope)))).ok()
+    }
+}
