@@ -82,6 +82,8 @@ pub struct CompileOptions {
     pub has_aux_triple: bool,
     /// The host side of a HIP compile.
     pub hip_host_side: bool,
+    /// C++ for the GPU alone, in which no function is the host's.
+    pub plain_cpp: bool,
     /// `None` is the language's default.
     pub lax_vectors: Option<LaxVectors>,
     /// Whether the level is above `-O0`; `None` when no flag says.
@@ -108,6 +110,7 @@ impl CompileOptions {
             opencl_header: None,
             has_aux_triple: false,
             hip_host_side: false,
+            plain_cpp: false,
             lax_vectors: None,
             optimize: None,
             unsafe_fp_atomics: false,

@@ -7,11 +7,22 @@ use crate::sema::{Sema, function_name, last_part};
 use crate::syntax::Outline;
 use crate::syntax::ast::{Pos, Specifiers};
 
+/// The first version that goes on generating code after a warning that counts as an error.
+const EMITS_PAST_RAISED_WARNINGS: u8 = 19;
+
 /// Semantic errors all print. Code generation ends with the top-level declaration that has the
 /// first error, and what is left for the end of the file is only emitted if there is none.
-pub fn printed(mut events: Vec<Event>, outline: Option<&Outline>, emits_code: bool) -> Vec<Event> {
+pub fn printed(
+    mut events: Vec<Event>,
+    outline: Option<&Outline>,
+    version: u8,
+    emits_code: bool,
+) -> Vec<Event> {
     let group = |at| outline.map_or(at, |outline| outline.top_level_group(at).start);
-    let errors = || events.iter().filter(|event| event.problem.level == Level::Error);
+    let is_raised_warning =
+        |event: &Event| event.problem.group.is_some() && version >= EMITS_PAST_RAISED_WARNINGS;
+    let errors =
+        || events.iter().filter(|event| event.problem.level == Level::Error && !is_raised_warning(event));
     let first_semantic =
         errors().filter(|it| it.timing == Timing::Parsed).map(|it| group(it.problem.at)).min();
     let emitted_at = |event: &Event| if let Timing::EmittedAt(at) = event.timing { Some(at) } else { None };

@@ -104,7 +104,8 @@ pub fn as_clang(workspace: &Workspace, job: &Job, action: Action) -> Result<Comp
     if action != Action::Preprocess {
         let Outcome { events, outline, .. } = analyse(&unit, job, Audience::Verifier);
         let has_failed = findings.iter().any(|it| it.level == Level::Error);
-        let printed = as_clang::printed(events, outline.as_ref(), action == Action::EmitCode && !has_failed);
+        let emits_code = action == Action::EmitCode && !has_failed;
+        let printed = as_clang::printed(events, outline.as_ref(), job.toolchain.version, emits_code);
         findings.extend(printed.into_iter().map(|event| event.into_finding(&unit)));
     }
     Ok(Compilation { findings, comments: unit.comments().into_iter().map(|(place, _)| place).collect() })

@@ -77,7 +77,7 @@ fn is_variable_emitted<'a>(sema: &mut Sema<'a>, id: ItemId, variable: &'a Variab
     let in_class = variable.scope.class().map(|class| sema.find_in_class(class, variable.name, Want::Any));
     let is_on_device = variable.has(ON_DEVICE)
         || matches!(in_class, Some(Ok(Some(Entity::Variable(it)))) if it.has(ON_DEVICE));
-    (!sema.is_cpp || is_on_device) && (!is_internal || variable.has(Specifiers::USED))
+    (!sema.is_hip || is_on_device) && (!is_internal || variable.has(Specifiers::USED))
 }
 
 /// The specifiers of all of a function's declarations.
@@ -143,7 +143,7 @@ fn on_device<'a>(sema: &mut Sema<'a>, function: &'a Function<'a>, certainty: Cer
     match side_of(sema, function) {
         _ if sema.options.hip_host_side => certainty.at_most(Life::Dead),
         Side::Host => certainty.at_most(Life::Dead),
-        Side::Kernel if sema.is_cpp => {
+        Side::Kernel if sema.is_hip => {
             Certainty { life: if certainty.is_instantiated { Life::Live } else { Life::Unsure }, ..certainty }
         }
         _ if function.has(Specifiers::CONSTEVAL) => certainty.at_most(Life::Dead),
@@ -228,7 +228,7 @@ fn unreferenced<'a>(
 fn exported<'a>(sema: &Sema<'a>, heat: &Heat<'a>, id: ItemId) -> Certainty<'a> {
     let is_library =
         || !heat.has_kernels() && heat.program.unit.is_in_main_file(sema.outline.item(id).span.start);
-    let may_be_dropped = sema.is_cpp && sema.options.driver_defaults && !is_library();
+    let may_be_dropped = sema.is_hip && sema.options.driver_defaults && !is_library();
     Certainty::SURE.at_most(if may_be_dropped { Life::Removable } else { Life::Live })
 }
 

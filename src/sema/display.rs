@@ -157,6 +157,7 @@ impl<'a> Printer<'_, 'a> {
             Kind::BitInt { signed, bits } => {
                 format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " })
             }
+            Kind::Complex(part) => format!("_Complex {}", self.ty(part)),
             Kind::Null => if self.sema.is_cpp { "std::nullptr_t" } else { "nullptr_t" }.to_owned(),
             Kind::Class(class) => self.class(class),
             Kind::Enum(it) => self.tagged(Tag::Enum, it.declared),

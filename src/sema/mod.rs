@@ -28,7 +28,6 @@ use std::cell::Cell;
 use bumpalo::Bump;
 
 pub use constants::arithmetic::is_unsigned;
-
 pub use constants::eval::looks_like_macro;
 pub use conversions::implicit::Rank;
 pub use declarations::placeholder::is_deduced;
@@ -86,6 +85,8 @@ pub struct Sema<'a> {
     pub alike: &'a Cell<TargetSet>,
     pub types: Types<'a>,
     pub is_cpp: bool,
+    /// Whether functions and variables are for the host unless they say otherwise.
+    pub is_hip: bool,
     pub lax_vectors: LaxVectors,
     /// Whether OpenCL's unqualified pointers are generic rather than private.
     pub has_generic_space: bool,
@@ -117,6 +118,7 @@ impl<'a> Sema<'a> {
             alike,
             types: Types::new(arena),
             is_cpp: dialect.is_cpp(),
+            is_hip: dialect.is_cpp() && !options.plain_cpp,
             lax_vectors: options.lax_vectors.unwrap_or(if dialect.is_opencl() {
                 LaxVectors::None
             } else {
@@ -171,7 +173,7 @@ impl<'a> Sema<'a> {
     pub fn is_optimizing(&self) -> bool {
         self.options
             .optimize
-            .unwrap_or(self.stream.dialect.is_opencl() || self.is_cpp && self.options.driver_defaults)
+            .unwrap_or(self.stream.dialect.is_opencl() || self.is_hip && self.options.driver_defaults)
     }
 
     pub fn sees(&self, item: ItemId) -> bool {

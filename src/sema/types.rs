@@ -90,6 +90,7 @@ pub enum Kind<'a> {
         signed: bool,
         bits: u32,
     },
+    Complex(Ty<'a>),
     Null,
     Pointer(Ty<'a>),
     Reference(Ty<'a>, RefKind),
@@ -264,6 +265,7 @@ impl<'a> Types<'a> {
         };
         let doubt = match kind {
             Kind::Class(class) => class.doubt,
+            Kind::Complex(part) => part.doubt(),
             Kind::MemberPointer { class, pointee } => class.doubt().or(pointee.doubt()),
             Kind::Function(it) => it.params.iter().chain([&it.result]).find_map(|ty| ty.doubt()),
             _ => part.and_then(Ty::doubt),

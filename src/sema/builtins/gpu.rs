@@ -102,8 +102,8 @@ impl<'a> Sema<'a> {
     fn builtin_space(&self, number: u32) -> Space {
         match number {
             _ if self.options.hip_host_side => Space::Numbered(number as u8),
-            0 if self.is_cpp => Space::Default,
-            1 | 3 | 4 if self.is_cpp => Space::Hip(number as u8),
+            0 if self.is_hip => Space::Default,
+            1 | 3 | 4 if self.is_hip => Space::Hip(number as u8),
             _ if !self.stream.dialect.is_opencl() => Space::Numbered(number as u8),
             0 => Space::OpenCl(OpenClSpace::Generic),
             1 => Space::OpenCl(OpenClSpace::Global),
@@ -116,7 +116,7 @@ impl<'a> Sema<'a> {
 
     fn builtin_scalar(&mut self, written: toolchain::Scalar) -> Ty<'a> {
         use toolchain::{Scalar as Written, Width};
-        let has_host = self.is_cpp
+        let has_host = self.is_hip
             && (self.options.driver_defaults || self.options.has_aux_triple || self.options.hip_host_side);
         let int64_is_long = has_host || self.stream.dialect.is_opencl();
         self.types.scalar(match written {

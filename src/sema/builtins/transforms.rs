@@ -21,6 +21,7 @@ impl<'a> Sema<'a> {
             ("remove_all_extents", _) => {
                 std::iter::successors(Some(ty), |&ty| element_of(ty)).last().unwrap_or(ty)
             }
+            ("Complex", _) => self.types.get(Kind::Complex(ty.unqualified())),
             ("decay", _) => self.types.decayed(ty.without_reference()),
             ("add_pointer", _) => self.types.pointer(ty.without_reference()),
             ("add_lvalue_reference" | "add_rvalue_reference", Kind::Scalar(Scalar::Void)) => ty,

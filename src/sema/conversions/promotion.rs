@@ -16,6 +16,7 @@ impl<'a> Sema<'a> {
             Kind::Scalar(Scalar::Char32) => Scalar::UnsignedInt,
             Kind::Scalar(Scalar::Half) if !self.stream.dialect.is_opencl() => Scalar::Float,
             Kind::Scalar(scalar) if (Scalar::Bool..Scalar::Int).contains(&scalar) => Scalar::Int,
+            Kind::Complex(_) => return self.unknown("complex arithmetic is not followed"),
             Kind::Scalar(Scalar::Void) => return self.invalid("arithmetic does not apply to void"),
             Kind::Scalar(_) | Kind::BitInt { .. } | Kind::Vector(..) => return Ok(ty.unqualified()),
             _ => return self.invalid("arithmetic does not apply to the operand"),

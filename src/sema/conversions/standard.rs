@@ -36,6 +36,11 @@ impl<'a> Sema<'a> {
             (Kind::MemberPointer { .. }, Kind::MemberPointer { .. }) => {
                 return self.unknown("member pointers are converted");
             }
+            (Kind::Complex(_), Kind::Complex(_)) => (Rank::Conversion, 0),
+            (_, Kind::Complex(_)) if source.is_number() => (Rank::Conversion, 1),
+            (Kind::Complex(_), _) if to.is(Scalar::Bool) || to.is_number() && !self.is_cpp => {
+                (Rank::Conversion, 0)
+            }
             (Kind::Vector(..), Kind::Vector(..)) if let Some(rank) = self.vector_rank(source, to)? => {
                 (rank, 0)
             }

@@ -43,6 +43,10 @@ impl<'a> Sema<'a> {
                 | Space::OpenCl(OpenClSpace::Local | OpenClSpace::Private) => 4,
                 _ => 8,
             }),
+            Kind::Complex(part) => {
+                let part = self.layout(part)?;
+                Layout { size: 2 * part.size, ..part }
+            }
             Kind::Null | Kind::Reference(..) | Kind::MemberPointer { .. } => Layout::natural(8),
             Kind::Array(element, length) => {
                 let element = crate::deep(|| self.layout(element))?;

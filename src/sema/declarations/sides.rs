@@ -17,7 +17,7 @@ impl<'a> Sema<'a> {
     pub fn side_for(&self, specifiers: Specifiers) -> Side {
         match (specifiers.contains(Specifiers::HOST), specifiers.contains(Specifiers::DEVICE)) {
             _ if specifiers.contains(Specifiers::KERNEL) => Side::Kernel,
-            _ if !self.is_cpp => Side::Device,
+            _ if !self.is_hip => Side::Device,
             (true, true) => Side::Both,
             (false, true) => Side::Device,
             (false, false) if specifiers.contains(Specifiers::CONSTEXPR) => Side::Both,
