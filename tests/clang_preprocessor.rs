@@ -213,7 +213,7 @@ fn a_compilation_database_agrees() {
     let database = project.database_for(&folder).unwrap().unwrap();
     let (workspace, mut files, mut tokens) = (Workspace::default(), 0, 0);
     for path in database.files().step_by(number_in("EVERY", 1)) {
-        let source = Source { path: path.to_owned(), provenance: Provenance::Named, text: None };
+        let source = Source { path, provenance: Provenance::Named, text: None };
         for Job { path, options, toolchain, .. } in project.plan(&source).unwrap().jobs {
             let job = with_clangs_headers(job(path, options, toolchain.version, &["gfx90a", "gfx1100"]));
             let agreed = compare(&workspace, &job);

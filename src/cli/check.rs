@@ -1,16 +1,17 @@
 //! `gfxlint check` and `gfxlint matrix`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{ArgMatches, Args};
 
 use super::Status;
 use super::inputs::Inputs;
+use super::session::Session;
 use super::terminal::Terminal;
 use crate::findings::Level;
 use crate::output::{self, Format, counted, matrix};
-use crate::project::{Baseline, Results, shown};
+use crate::project::{Baseline, Detail, Results, shown};
 
 #[derive(Args)]
 pub struct Check {
@@ -29,25 +30,45 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
-        let (mut results, config) = self.inputs.check(matches, false)?;
-        let in_use = self.baseline.or(config.baseline.clone());
-        if let Some(named) = self.write_baseline {
-            let path = named.or(in_use).context("--write-baseline needs a file, as no baseline is in use")?;
-            let note = if results.is_complete() {
-                let baseline = Baseline::of(&results, &path);
-                baseline.save()?;
-                format!("wrote {} to {}", counted(baseline.hide_known(&mut results), "finding"), shown(&path))
-            } else {
-                format!("{} was not written, as the check is incomplete", shown(&path))
-            };
-            results.notes.insert(note);
-        } else if let Some(path) = in_use {
-            let hidden = Baseline::load(&path)?.hide_known(&mut results);
-            results.notes.insert(format!("{} hides {}", shown(&path), counted(hidden, "finding")));
-        }
-        terminal.print(|out| output::write(out, &results, self.format, self.inputs.verbose))?;
+        let session = Session::new(&self.inputs, matches)?;
+        let in_use = match self.baseline {
+            Some(named) => vec![named],
+            None => session.configured_baselines()?,
+        };
+        let results = match self.write_baseline {
+            Some(named) => {
+                let path = named.or(in_use.into_iter().next());
+                record(&session, &path.context("--write-baseline needs a file, as no baseline is in use")?)?
+            }
+            None => check_against(&session, &in_use)?,
+        };
+        terminal.print(|out| output::write(out, &results, self.format))?;
         Ok(conclude(&results, terminal))
     }
+}
+
+/// Reads the baselines first, so that a broken one does not waste a long run.
+fn check_against(session: &Session, paths: &[PathBuf]) -> Result<Results> {
+    let baselines = paths.iter().map(|path| Baseline::load(path)).collect::<Result<Vec<_>>>()?;
+    let mut results = session.run(Detail::Findings)?;
+    for (baseline, path) in baselines.iter().zip(paths) {
+        let hidden = baseline.hide_known(&mut results);
+        results.notes.insert(format!("{} hides {}", shown(path), counted(hidden, "finding")));
+    }
+    Ok(results)
+}
+
+fn record(session: &Session, path: &Path) -> Result<Results> {
+    let mut results = session.run(Detail::Findings)?;
+    let note = if results.is_complete() {
+        let baseline = Baseline::of(&results, path);
+        baseline.save()?;
+        format!("wrote {} to {}", counted(baseline.hide_known(&mut results), "finding"), shown(path))
+    } else {
+        format!("{} was not written, as the check is incomplete", shown(path))
+    };
+    results.notes.insert(note);
+    Ok(results)
 }
 
 #[derive(Args)]
@@ -64,8 +85,8 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn run(self, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
-        let (results, _) = self.inputs.check(matches, true)?;
-        terminal.print(|out| matrix::write(out, &results, self.by, self.format, self.inputs.verbose))?;
+        let results = Session::new(&self.inputs, matches)?.run(Detail::Outcomes)?;
+        terminal.print(|out| matrix::write(out, &results, self.by, self.format))?;
         Ok(conclude(&results, terminal))
     }
 }

@@ -1,21 +1,19 @@
 //! The arguments that `check` and `matrix` share: what to check, and for which GPUs.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{ArgMatches, Args};
 
-use super::terminal::{Progress, STDIN_NAME, read_stdin};
-use crate::analysis;
 use crate::findings::Level;
-use crate::preprocess::Workspace;
 use crate::project::{
-    Config, DATABASE_NAME, GpuChoice, Project, Provenance, Request, Results, RunOptions, Settings, Source,
-    Version, language_named, require_existing, rule_named,
+    DATABASE_NAME, FileKind, Flags, GpuChoice, Request, Settings, Version, language_named, require_existing,
+    rule_named,
 };
 
+// The headings of `--help`.
 const TARGETS: &str = "GPUs and compilers";
 const COMPILING: &str = "Compiling";
 const RULES: &str = "Rules";
@@ -81,116 +79,69 @@ pub struct Inputs {
     isolated: bool,
     /// Skip named files that are excluded or not for AMD GPUs, even if that leaves none
     #[arg(long, help_heading = FILES)]
-    force_exclude: bool,
+    pub force_exclude: bool,
     /// The path that standard input stands for
     #[arg(long, value_name = "PATH", help_heading = FILES)]
-    stdin_filename: Option<PathBuf>,
+    pub stdin_filename: Option<PathBuf>,
 
     /// How many files to check at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub jobs: Option<NonZeroUsize>,
     /// List the calls whose arguments could not be checked
     #[arg(short, long)]
     pub verbose: bool,
 }
 
 impl Inputs {
-    /// Checks the inputs. Also returns the configuration of the first, which speaks for the whole run.
-    pub fn check(&self, matches: &ArgMatches, keep_outcomes: bool) -> Result<(Results, Arc<Config>)> {
-        let is_database = |path: &&PathBuf| path.ends_with(DATABASE_NAME);
-        let project = Project::new(self.request(matches, self.paths.iter().find(is_database))?);
-        // Never freed: the process is about to end, and tearing down every header takes time.
-        let workspace: &Workspace = Box::leak(Box::default());
-        let paths: Vec<_> = self.paths.iter().filter(|path| !is_database(path)).cloned().collect();
-        let sources = self.sources(&project, workspace, paths)?;
-        if sources.len() == 1 {
-            workspace.expect_one_file();
-            super::heap::prefer_huge_pages();
-        }
-        let config = project.config_for(sources.first().map_or(Path::new("."), |source| &source.path))?;
-
-        if let Some(jobs) = self.jobs {
-            rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global()?;
-        }
-        let progress = Progress::new(sources.len());
-        let analyse = |job: &_| analysis::check(workspace, job);
-        let results = project.run(
-            &sources,
-            &RunOptions { analyse: &analyse, on_progress: &|| progress.advance(), keep_outcomes },
-        );
-        if results.files == 0 && results.failures.is_empty() && !self.force_exclude {
-            let reasons: String = results.notes.iter().map(|note| format!(" ({note})")).collect();
-            bail!(
-                "found no file to check{reasons}; name a C, OpenCL, HIP or assembly file, or try -x hip if C++ files are HIP"
-            );
-        }
-        Ok((results, config))
+    /// The paths to check. Many tools take files after `--`, and so does Clang, so those count too.
+    pub fn source_paths(&self) -> Result<Vec<PathBuf>> {
+        let mut flags = Flags::default();
+        flags.read(&self.clang_flags, Path::new(""))?;
+        let among_flags = flags.inputs.into_iter().filter(|path| FileKind::of(path).is_some());
+        Ok(self.paths.iter().filter(|path| !is_database(path)).cloned().chain(among_flags).collect())
     }
 
-    fn sources(
-        &self,
-        project: &Project,
-        workspace: &Workspace,
-        mut paths: Vec<PathBuf>,
-    ) -> Result<Vec<Source>> {
-        let provenance = if self.force_exclude { Provenance::Found } else { Provenance::Named };
-        let dashes = paths.extract_if(.., |path| path == Path::new("-")).count();
-        if dashes == 0 && self.stdin_filename.is_none() {
-            return project.sources(&paths, provenance);
-        }
-        let path = self.stdin_filename.clone().unwrap_or(STDIN_NAME.into());
-        let text = read_stdin(path.clone())?;
-        workspace.set_buffer(&path, text.text.clone());
-        let mut sources = if paths.is_empty() { Vec::new() } else { project.sources(&paths, provenance)? };
-        if provenance == Provenance::Named || !project.config_for(&path)?.excludes(&path) {
-            sources.insert(0, Source { path, provenance, text: Some(Arc::new(text)) });
-        }
-        Ok(sources)
-    }
+    /// Only `matches` knows the order of different options.
+    pub fn request(&self, matches: &ArgMatches) -> Result<Request> {
+        let files = self.builtins.iter().chain(&self.config).map(PathBuf::as_path);
+        files.chain(self.rocm_path.iter().map(Path::new)).try_for_each(require_existing)?;
 
-    fn request(&self, matches: &ArgMatches, database_among_paths: Option<&PathBuf>) -> Result<Request> {
-        let rocm_path = self.rocm_path.iter().map(Path::new);
-        self.builtins
-            .iter()
-            .chain(&self.config)
-            .map(PathBuf::as_path)
-            .chain(rocm_path)
-            .try_for_each(require_existing)?;
-
-        let compile_flags = in_order(
-            matches,
-            [("include", "-I"), ("define", "-D"), ("undefine", "-U"), ("rocm_path", "--rocm-path")],
-        );
-        let compile_flags = compile_flags.flat_map(|(flag, value)| [flag.into(), value.into()]);
-        let levels = in_order(
-            matches,
-            [("allow", None), ("warn", Some(Level::Warning)), ("deny", Some(Level::Error))],
-        );
-        let (blanket, levels): (Vec<_>, Vec<_>) =
-            levels.partition(|choice| matches!(choice, (Some(Level::Error), "warnings" | "warning")));
-        let settings = Settings {
+        let mut settings = Settings {
             gpus: parse_all(&self.arch, GpuChoice::parse_list)?,
-            versions: [
-                parse_all(&self.clang, Version::parse_clang_list)?,
-                parse_all(&self.rocm, Version::parse_rocm_list)?,
-            ]
-            .concat(),
-            flags: compile_flags.chain(self.clang_flags.iter().cloned()).collect(),
+            versions: parse_all(&self.clang, Version::parse_clang_list)?,
+            flags: self.driver_flags(matches),
             builtins: self.builtins.clone(),
-            rules: levels
-                .into_iter()
-                .map(|(level, name)| Ok((rule_named(name)?, level)))
-                .collect::<Result<_>>()?,
+            rules: Vec::new(),
         };
+        settings.versions.extend(parse_all(&self.rocm, Version::parse_rocm_list)?);
+        let mut deny_warnings = false;
+        let levels = [("allow", None), ("warn", Some(Level::Warning)), ("deny", Some(Level::Error))];
+        for (level, name) in in_order(matches, &levels) {
+            match (level, name) {
+                (Some(Level::Error), "warnings" | "warning") => deny_warnings = true,
+                _ => settings.rules.push((rule_named(name)?, level)),
+            }
+        }
         Ok(Request {
             settings,
             language: self.language.as_deref().and_then(language_named),
-            database: self.database.as_ref().or(database_among_paths).cloned(),
+            database: self.database.as_ref().or(self.paths.iter().find(|path| is_database(path))).cloned(),
             config: self.config.clone(),
             isolated: self.isolated,
-            deny_warnings: !blanket.is_empty(),
+            deny_warnings,
         })
     }
+
+    fn driver_flags(&self, matches: &ArgMatches) -> Vec<String> {
+        let spellings =
+            [("include", "-I"), ("define", "-D"), ("undefine", "-U"), ("rocm_path", "--rocm-path")];
+        let own = in_order(matches, &spellings).flat_map(|(flag, value)| [flag.into(), value.into()]);
+        own.chain(self.clang_flags.iter().cloned()).collect()
+    }
+}
+
+fn is_database(path: &Path) -> bool {
+    path.ends_with(DATABASE_NAME)
 }
 
 fn parse_all<T: Clone>(lists: &[String], parse: fn(&str) -> Result<Vec<T>>) -> Result<Vec<T>> {
@@ -198,12 +149,9 @@ fn parse_all<T: Clone>(lists: &[String], parse: fn(&str) -> Result<Vec<T>>) -> R
 }
 
 /// The values of several arguments in command-line order, each with its argument's tag.
-fn in_order<'a, T: Copy, const N: usize>(
-    matches: &'a ArgMatches,
-    tags: [(&str, T); N],
-) -> impl Iterator<Item = (T, &'a str)> {
-    let mut found = std::collections::BTreeMap::new();
-    for (id, tag) in tags {
+fn in_order<'a, T: Copy>(matches: &'a ArgMatches, tags: &[(&str, T)]) -> impl Iterator<Item = (T, &'a str)> {
+    let mut found = BTreeMap::new();
+    for &(id, tag) in tags {
         let values = matches.get_many::<String>(id).into_iter().flatten().map(|value| (tag, value.as_str()));
         found.extend(matches.indices_of(id).into_iter().flatten().zip(values));
     }

@@ -1,20 +1,22 @@
-//! The command line.
+//! The command line: its commands and exit statuses.
 
 mod check;
 mod explain;
 mod heap;
 mod inputs;
+mod manual;
+mod session;
 mod terminal;
 mod verify;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 use terminal::{ColorChoice, Terminal};
 
-use crate::lsp;
+use crate::lsp::{self, Ending};
 
 /// Checks AMD GPU builtins and inline assembly for every GPU and Clang version, without a compiler
 #[derive(Parser)]
@@ -74,42 +76,21 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run(command: Command, matches: &clap::ArgMatches, terminal: &Terminal) -> Result<Status> {
+fn run(command: Command, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
+    let clean = |()| Status::Clean;
     match command {
-        Command::Check(check) => return check.run(matches, terminal),
-        Command::Matrix(matrix) => return matrix.run(matches, terminal),
-        Command::Explain(explain) => explain.run(terminal)?,
-        Command::Verify(verify) => return verify.run(terminal),
-        Command::Cc1(cc1) => return cc1.run(),
-        Command::Lsp { .. } => return Ok(if lsp::run()? { Status::Clean } else { Status::ErrorsFound }),
-        Command::Completions { shell } => terminal.print(|out| {
-            // clap_complete panics on a failed write, so a closed pipe must not reach it.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
-            out.write_all(&script)
-        })?,
-        Command::Man => terminal.print(|out| write_man_page(out))?,
+        Command::Check(check) => check.run(matches, terminal),
+        Command::Matrix(matrix) => matrix.run(matches, terminal),
+        Command::Explain(explain) => explain.run(terminal).map(clean),
+        Command::Verify(verify) => verify.run(terminal),
+        Command::Cc1(cc1) => cc1.run(),
+        Command::Lsp { .. } => Ok(match lsp::run()? {
+            Ending::Orderly => Status::Clean,
+            Ending::Abrupt => Status::ErrorsFound,
+        }),
+        Command::Completions { shell } => {
+            terminal.print(|out| manual::write_completions(out, Arguments::command(), shell)).map(clean)
+        }
+        Command::Man => terminal.print(|out| manual::write_man_page(out, Arguments::command())).map(clean),
     }
-    Ok(Status::Clean)
-}
-
-/// One page, with a section for the options of each command.
-fn write_man_page(out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    let mut command = Arguments::command().disable_help_subcommand(true);
-    command.build();
-    let page = clap_mangen::Man::new(command.clone());
-    page.render_title(out)?;
-    page.render_name_section(out)?;
-    page.render_synopsis_section(out)?;
-    page.render_options_section(out)?;
-    for subcommand in command.get_subcommands() {
-        let mut sections = Vec::new();
-        let page = clap_mangen::Man::new(subcommand.clone());
-        page.render_synopsis_section(&mut sections)?;
-        page.render_description_section(&mut sections)?;
-        page.render_options_section(&mut sections)?;
-        writeln!(out, ".SH \"GFXLINT {}\"", subcommand.get_name().to_uppercase())?;
-        out.write_all(String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ").as_bytes())?;
-    }
-    page.render_extra_section(out)
 }

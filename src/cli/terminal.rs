@@ -8,11 +8,13 @@ use anyhow::{Context, Result};
 use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use crate::output::printable;
+use crate::output::log_line;
 use crate::source::{MAX_FILE_SIZE, SourceFile};
 
 /// What standard input is called when nothing names it.
 pub const STDIN_NAME: &str = "<stdin>";
+
+const OUTPUT_BUFFER_SIZE: usize = 64 << 10;
 
 /// A run shorter than this shows no progress bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -40,7 +42,7 @@ impl Terminal {
 
     /// Writes to standard output, and stops quietly if the reader does.
     pub fn print(&self, write: impl FnOnce(&mut dyn WriteColor) -> io::Result<()>) -> Result<()> {
-        let stream = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let stream = BufWriter::with_capacity(OUTPUT_BUFFER_SIZE, io::stdout().lock());
         let out: &mut dyn WriteColor =
             if self.colored { &mut Ansi::new(stream) } else { &mut NoColor::new(stream) };
         match write(out).and_then(|()| out.flush()) {
@@ -50,7 +52,7 @@ impl Terminal {
     }
 
     pub fn error(&self, message: &str) {
-        print_to_stderr(&format!("error: {}\n", printable(message)));
+        print_to_stderr(&format!("error: {}\n", log_line(message)));
     }
 }
 

@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::way_out::builtin_guard;
-use super::{Fleet, Page, Prototype, listed, released_toolchains, versions_where};
+use super::fleet::Fleet;
+use super::guard::builtin_guard;
+use super::page::Page;
+use super::prototype::Prototype;
+use super::released_toolchains;
+use super::wording::{listed, versions_where};
 use crate::toolchain::{Builtin, Target, Trigger};
 
 pub fn page(name: &str, fleet: &Fleet) -> Option<String> {
@@ -36,14 +40,17 @@ pub fn page(name: &str, fleet: &Fleet) -> Option<String> {
         page.guard(builtin_guard(builtin, fleet));
     }
     page.fact("Clang versions", versions_where(|toolchain| toolchain.released_builtin(name).is_some()));
+    add_history(&mut page, name);
+    Some(page.finish())
+}
 
+fn add_history(page: &mut Page, name: &str) {
     let toolchains: Vec<_> = released_toolchains().collect();
     for (older, newer) in toolchains.iter().zip(&toolchains[1..]) {
         if let (Some(before), Some(after)) = (older.released_builtin(name), newer.released_builtin(name)) {
             page.fact(&format!("Changed in Clang {}", newer.version), changes(&before, &after).join("; "));
         }
     }
-    Some(page.0)
 }
 
 /// The values that some GPUs refuse and others take, by the argument's position and the GPUs that refuse them.

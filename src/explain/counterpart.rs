@@ -1,6 +1,6 @@
 //! The builtin that does the same job on a GPU that lacks another.
 
-use super::Fleet;
+use super::fleet::Fleet;
 use crate::toolchain::{Builtin, Target};
 
 /// Builtins that do one job under unrelated names; the second of a pair can stand in for the first.
@@ -23,6 +23,7 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("permlanex16", "ds_bpermute"),
 ];
 
+/// The most alike of the builtins that `target` can build.
 pub fn counterpart<'a>(builtin: &Builtin, target: &Target, fleet: &Fleet<'a>) -> Option<&'a Builtin> {
     let name = builtin.short_name();
     let matrix = Matrix::parse(name);
@@ -79,8 +80,9 @@ impl Matrix {
 
     /// `None` if they multiply different things. The result's shape matters more than the depth.
     fn distance(&self, other: &Self) -> Option<u32> {
+        const DEEPEST: u32 = 256;
         let [rows, columns, depth] = [0, 1, 2].map(|axis| self.shape[axis].abs_diff(other.shape[axis]));
         (self.is_sparse == other.is_sparse && self.types == other.types)
-            .then_some((rows + columns) * 256 + depth)
+            .then_some((rows + columns) * DEEPEST + depth)
     }
 }

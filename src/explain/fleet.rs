@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::ranges;
+use super::wording::ranges;
 use crate::options::{CompileOptions, Language};
 use crate::toolchain::{Instruction, Processor, Target, Toolchain};
 

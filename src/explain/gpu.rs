@@ -1,6 +1,8 @@
 //! The pages of processors, families and features.
 
-use super::{Fleet, Page, listed, versions_where};
+use super::fleet::Fleet;
+use super::page::Page;
+use super::wording::{listed, versions_where};
 use crate::gpu_names;
 use crate::toolchain::{BUILTIN_PREFIX, Target};
 
@@ -33,7 +35,7 @@ pub fn processor_page(name: &str, fleet: &Fleet) -> Option<String> {
         .fact("Builtins", format!("{usable} of {}", builtins.len()))
         .fact("d16 loads preserve the unused half of the register", d16)
         .fact("Clang versions", versions_where(|toolchain| toolchain.processor(processor.name).is_some()));
-    Some(page.0)
+    Some(page.finish())
 }
 
 /// A family, or a product, which gets the page of its processor.
@@ -50,7 +52,7 @@ pub fn family_page(name: &str, fleet: &Fleet) -> Option<String> {
     let mut page = Page::new(name, "A family of GPUs.");
     page.fact(&format!("GPUs in Clang {}", fleet.toolchain.version), members.join(", "));
     page.fact("Features of all of them", shared);
-    Some(page.0)
+    Some(page.finish())
 }
 
 pub fn feature_page(name: &str, fleet: &Fleet) -> Option<String> {
@@ -59,14 +61,13 @@ pub fn feature_page(name: &str, fleet: &Fleet) -> Option<String> {
     }
     let has_it = |target: &Target| target.features.contains(name);
     let builtins = fleet.toolchain.builtins().iter();
-    let needing: Vec<_> =
-        builtins.filter(|builtin| builtin.features.names().any(|needed| needed == name)).collect();
-    let needing: Vec<_> = needing.iter().map(|builtin| builtin.short_name()).collect();
+    let needing = builtins.filter(|builtin| builtin.features.names().any(|needed| needed == name));
+    let needing: Vec<_> = needing.map(|builtin| builtin.short_name()).collect();
     let mut page = Page::new(name, "A target feature.");
     page.availability(fleet, has_it)
         .fact(&format!("Needed by, after `{BUILTIN_PREFIX}`"), listed(&needing, "and"))
         .fact("For one function", format!("`__attribute__((target(\"{name}\")))`"));
-    Some(page.0)
+    Some(page.finish())
 }
 
 fn joined(names: impl Iterator<Item = impl Into<String>>) -> String {

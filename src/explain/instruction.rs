@@ -1,7 +1,9 @@
 //! The page of an instruction.
 
-use super::way_out::any_defined;
-use super::{Fleet, Page, versions_where};
+use super::fleet::Fleet;
+use super::guard::any_defined;
+use super::page::Page;
+use super::wording::versions_where;
 use crate::toolchain::{BUILTIN_PREFIX, ENCODINGS, Instruction, Target};
 
 /// `name` is in lower case, with or without an encoding suffix.
@@ -13,8 +15,8 @@ pub fn page(name: &str, fleet: &Fleet) -> Option<String> {
     let mut page = Page::new(name, "An instruction.");
     page.availability(fleet, assembles);
 
-    for encoding in ENCODINGS.into_iter().filter(|_| name.starts_with("v_") && instruction.encoding.is_none())
-    {
+    let takes_suffixes = name.starts_with("v_") && instruction.encoding.is_none();
+    for encoding in ENCODINGS.into_iter().filter(|_| takes_suffixes) {
         let suffixed = Instruction::find(&format!("{name}_{encoding}"))?;
         page.fact(
             &format!("With `_{encoding}`"),
@@ -36,5 +38,5 @@ pub fn page(name: &str, fleet: &Fleet) -> Option<String> {
         toolchain.builtin(&format!("{BUILTIN_PREFIX}{}", instruction.mnemonic.trim_start_matches("v_")));
     page.fact("Builtin", builtin.map(|builtin| format!("`{}`", builtin.name)).unwrap_or_default())
         .fact("Clang versions", versions_where(|toolchain| toolchain.knows_instruction(&instruction)));
-    Some(page.0)
+    Some(page.finish())
 }

@@ -1,3 +1,5 @@
+//! Pages and advice, held against the tables of Clang 22.
+
 use super::way_out::way_out;
 use super::*;
 use crate::findings::Subject;

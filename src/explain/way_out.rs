@@ -5,7 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::counterpart::counterpart;
-use super::{Fleet, Prototype, listed, versions_where};
+use super::fleet::Fleet;
+use super::guard::{any_defined, builtin_guard};
+use super::prototype::Prototype;
+use super::wording::{listed, versions_where};
 use crate::analysis::Job;
 use crate::findings::{Code, Finding, Subject};
 use crate::target_set::TargetSet;
@@ -63,7 +66,10 @@ pub(super) fn way_out(code: Code, subject: &Subject, failing: &[&Target], fleet:
             by_macros(works, failing, fleet)
         }
         Subject::Immediate { builtin, index, value } => {
-            let refuses = |failure: BackendFailure| matches!(failure.trigger, Trigger::Argument { index: at, values } if at == *index && values.contains(value));
+            let refuses = |failure: BackendFailure| match failure.trigger {
+                Trigger::Argument { index: refused, values } => refused == *index && values.contains(value),
+                _ => false,
+            };
             let works = |target: &Target| {
                 toolchain.builtin(builtin).is_some_and(|builtin| {
                     toolchain.builds(builtin, target)
@@ -132,28 +138,6 @@ fn availability(gpus: String, fleet: &Fleet) -> String {
         return format!("no GPU has it in Clang {}", fleet.toolchain.version);
     }
     format!("available on {gpus}")
-}
-
-/// `__has_builtin` where it tells the truth on every GPU, and otherwise the macros of the GPUs that build the call.
-pub(super) fn builtin_guard(builtin: &Builtin, fleet: &Fleet) -> Option<String> {
-    let has_builtin = format!("__has_builtin({})", builtin.name);
-    let builds = |target: &Target| fleet.toolchain.builds(builtin, target);
-    if fleet.targets().all(|target| builtin.features.satisfied_by(&target.features) == builds(target)) {
-        return Some(has_builtin);
-    }
-    let macros = any_defined(&fleet.macros_where(builds))?;
-    // No macro tells the wave size in every version.
-    let needs_wave_size = builtin.features.names().any(|name| name.starts_with("wavefrontsize"));
-    Some(match (needs_wave_size, macros.contains("||")) {
-        (false, _) => macros,
-        (true, false) => format!("{has_builtin} && {macros}"),
-        (true, true) => format!("{has_builtin} && ({macros})"),
-    })
-}
-
-pub(super) fn any_defined(macros: &[String]) -> Option<String> {
-    let tests: Vec<_> = macros.iter().map(|name| format!("defined({name})")).collect();
-    (!tests.is_empty()).then(|| tests.join(" || "))
 }
 
 fn counterparts(builtin: &Builtin, failing: &[&Target], fleet: &Fleet) -> Vec<String> {

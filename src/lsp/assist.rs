@@ -10,6 +10,7 @@ use gen_lsp_types::{
     TextEdit,
 };
 
+use super::client::ParameterLabels;
 use super::text::{DIALECT, Encoding};
 use crate::analysis::Job;
 use crate::explain::{Prototype, explain_builtin, explain_instruction};
@@ -85,6 +86,7 @@ impl Cursor<'_> {
             CompletionItem {
                 label: builtin.name.to_string(),
                 kind: Some(CompletionItemKind::Function),
+                // Those that every configured GPU has come first.
                 sort_text: Some(format!("{}{}", u8::from(lacking.is_some()), builtin.short_name())),
                 detail: Some(
                     lacking.as_ref().map_or(prototype.clone(), |lacking| format!("({lacking}) {prototype}")),
@@ -97,22 +99,21 @@ impl Cursor<'_> {
         CompletionList { items: items.collect(), ..CompletionList::default() }
     }
 
-    pub fn signature_help(&self, takes_offsets: bool) -> Option<SignatureHelp> {
+    pub fn signature_help(&self, labels: ParameterLabels) -> Option<SignatureHelp> {
         let (name, argument) = enclosing_builtin_call(&self.file.text[..self.offset])?;
         let prototype = Prototype::of(self.toolchain().builtin(name.text())?);
         let label = prototype.to_string();
-        let mut end = label.find(name.text())? + name.text().len();
-        let mut parameters = Vec::new();
-        for parameter in &prototype.parameters {
-            let start = end + label[end..].find(parameter)?;
-            end = start + parameter.len();
-            let label = if takes_offsets {
-                ParameterInformationLabel::Tuple((start as u32, end as u32))
-            } else {
-                ParameterInformationLabel::String(parameter.clone())
+        let spans = parameter_spans(&prototype, &label)?;
+        let parameter = |span: Range<usize>| {
+            let label = match labels {
+                ParameterLabels::Offsets => {
+                    ParameterInformationLabel::Tuple((span.start as u32, span.end as u32))
+                }
+                ParameterLabels::Text => ParameterInformationLabel::String(label[span].into()),
             };
-            parameters.push(ParameterInformation { label, documentation: None });
-        }
+            ParameterInformation { label, documentation: None }
+        };
+        let parameters: Vec<_> = spans.into_iter().map(parameter).collect();
         let is_variadic = prototype.parameters.last().is_some_and(|last| last == "...");
         let active = if is_variadic { argument.min(parameters.len() as u32 - 1) } else { argument };
         let documentation = self.gpus_lacking(name.text()).map(Into::into);
@@ -128,6 +129,17 @@ impl Cursor<'_> {
             active_parameter: Some(active.into()),
         })
     }
+}
+
+/// Where each parameter stands in the prototype's `label`.
+fn parameter_spans(prototype: &Prototype, label: &str) -> Option<Vec<Range<usize>>> {
+    let mut end = label.find(BUILTIN_PREFIX).and_then(|name| Some(name + label[name..].find('(')?))?;
+    let span = |parameter: &String| {
+        let start = end + label[end..].find(parameter)?;
+        end = start + parameter.len();
+        Some(start..end)
+    };
+    prototype.parameters.iter().map(span).collect()
 }
 
 /// The innermost builtin whose call is still open at the end of `text`, and the index of the argument there.

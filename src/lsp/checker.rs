@@ -1,27 +1,25 @@
 //! Checks one document at a time, on a thread of its own.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use gen_lsp_types::Uri;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnostics::{Problem, Problems};
-use super::settings::Settings;
+use super::includers::candidates;
+use super::settings::{Planned, Settings};
 use super::text::Encoding;
 use crate::analysis::{self, Job};
 use crate::findings::{Code, Finding, Level, Report};
-use crate::preprocess::{Input, Workspace, preprocess};
-use crate::project::{FileKind, Plan, contain_faults, identity};
-use crate::source::{Origin, Place, SourceFile};
+use crate::preprocess::{self, Input, Workspace, preprocess};
+use crate::project::{Plan, contain_faults, identity, start_of_file};
+use crate::source::{Origin, SourceFile};
 use crate::target_set::TargetSet;
 
-/// How many of the nearest sources are tried in search of one that includes a header.
-const INCLUDER_CANDIDATES: usize = 48;
 /// That of a main thread, on which the command line checks a single file.
 const STACK_SIZE: usize = 8 << 20;
 
@@ -119,6 +117,7 @@ impl Checker {
         }
     }
 
+    /// Brings the workspace to the buffers of `task`.
     fn catch_up(&mut self, task: &Task) {
         if task.disk_changed {
             self.identities = Identities::default();
@@ -137,7 +136,7 @@ impl Checker {
         }
     }
 
-    fn plan(&self, path: &Path, task: &Task) -> (Plan, Option<String>) {
+    fn plan(&self, path: &Path, task: &Task) -> Planned {
         task.settings.plan(path, self.buffers.iter().find(|buffer| buffer.path == path).cloned())
     }
 
@@ -145,38 +144,17 @@ impl Checker {
         if let Some(known) = self.runs.get(path) {
             return known.clone();
         }
-        let (plan, complaint) = self.plan(path, task);
+        let Planned { plan, complaint } = self.plan(path, task);
         let (mut findings, mut files_read) = (Vec::new(), FxHashSet::from_iter([self.identities.of(path)]));
         for job in &plan.jobs {
-            let report = self.report(job);
+            let report =
+                analysis::check(&self.workspace, job).unwrap_or_else(|error| failure_report(&error, job));
             files_read.extend(report.files.iter().map(|file| self.identities.of(&file.path)));
             findings.push(report.findings);
         }
         let run = Rc::new(Run { path: path.into(), plan, findings, files_read, complaint });
         self.runs.insert(path.into(), run.clone());
         run
-    }
-
-    /// A file that cannot be checked must not look clean, so the reason becomes its finding.
-    fn report(&self, job: &Job) -> Report {
-        analysis::check(&self.workspace, job).unwrap_or_else(|error| {
-            let start =
-                || Place { file: Arc::new(SourceFile::new(job.path.clone(), String::new())), range: 0..0 };
-            let place = error.place().cloned().unwrap_or_else(start);
-            let files = vec![place.file.clone()];
-            let (macros, includes) = Default::default();
-            let origin =
-                Origin { expansion: place.clone(), place, macros, includes, in_system_header: false };
-            let code = if error.is_limit() { Code::Limit } else { Code::CompileError };
-            let finding = Finding::new(
-                code,
-                Level::Error,
-                error.to_string(),
-                origin,
-                TargetSet::all(job.targets.len()),
-            );
-            Report { findings: vec![finding], files, ..Report::default() }
-        })
     }
 
     /// Those of the open sources that include the header, or else of one closed source.
@@ -186,7 +164,8 @@ impl Checker {
         runs.retain(|run| run.files_read.contains(&header));
         if runs.is_empty() {
             if !self.closed_includers.contains_key(&header) {
-                let found = candidates(task).into_iter().find(|source| self.includes(source, &header, task));
+                let candidates = candidates(&task.file.path, &task.settings);
+                let found = candidates.into_iter().find(|source| self.includes(source, &header, task));
                 self.closed_includers.insert(header.clone(), found);
             }
             let run = self.closed_includers[&header].clone().map(|path| self.run(&path, task));
@@ -196,26 +175,21 @@ impl Checker {
     }
 
     fn includes(&mut self, source: &Path, header: &Path, task: &Task) -> bool {
-        self.plan(source, task).0.jobs.iter().any(|Job { path, options, toolchain, targets }| {
+        self.plan(source, task).plan.jobs.iter().any(|Job { path, options, toolchain, targets }| {
             let unit = preprocess(&self.workspace, &Input { path, options, toolchain, targets });
             unit.is_ok_and(|unit| unit.files.iter().any(|file| *self.identities.of(&file.path) == *header))
         })
     }
 }
 
-/// The sources of the compile commands and of the header's folder, likeliest includers first.
-fn candidates(task: &Task) -> Vec<PathBuf> {
-    let header = &task.file.path;
-    let siblings =
-        header.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let mut sources = task.settings.compiled_files(header);
-    sources.extend(siblings.map(|entry| entry.path()));
-    sources.retain(|path| FileKind::of(path).is_some_and(|kind| !kind.is_header()));
-    sources.sort_by_cached_key(|source| {
-        let shared = source.components().zip(header.components()).take_while(|(a, b)| a == b).count();
-        (source.file_stem() != header.file_stem(), Reverse(shared), source.clone())
-    });
-    sources.dedup();
-    sources.truncate(INCLUDER_CANDIDATES);
-    sources
+/// A file that cannot be checked must not look clean, so the reason becomes its finding.
+fn failure_report(error: &preprocess::Error, job: &Job) -> Report {
+    let place = error.place().cloned().unwrap_or_else(|| start_of_file(&job.path));
+    let files = vec![place.file.clone()];
+    let (macros, includes) = Default::default();
+    let origin = Origin { expansion: place.clone(), place, macros, includes, in_system_header: false };
+    let code = if error.is_limit() { Code::Limit } else { Code::CompileError };
+    let finding =
+        Finding::new(code, Level::Error, error.to_string(), origin, TargetSet::all(job.targets.len()));
+    Report { findings: vec![finding], files, ..Report::default() }
 }

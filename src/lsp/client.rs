@@ -9,11 +9,18 @@ use serde_json::{Value, json};
 
 use super::text::Encoding;
 
+/// How signature help points out a parameter.
+#[derive(Clone, Copy)]
+pub enum ParameterLabels {
+    Text,
+    /// These tell equal parameters apart.
+    Offsets,
+}
+
 pub struct Client {
     output: BufWriter<Stdout>,
     pub encoding: Encoding,
-    /// Whether a parameter may be named by its offsets, which tells equal parameters apart.
-    pub takes_label_offsets: bool,
+    pub parameter_labels: ParameterLabels,
     complaints: FxHashSet<String>,
 }
 
@@ -22,7 +29,7 @@ impl Client {
         Self {
             output: BufWriter::new(io::stdout()),
             encoding: Encoding::default(),
-            takes_label_offsets: false,
+            parameter_labels: ParameterLabels::Text,
             complaints: FxHashSet::default(),
         }
     }
@@ -34,12 +41,18 @@ impl Client {
         let takes_utf8 = encodings.is_some_and(|encodings| encodings.contains(&json!("utf-8")));
         self.encoding = if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
         let signatures = &capabilities["textDocument"]["signatureHelp"]["signatureInformation"];
-        self.takes_label_offsets = signatures["parameterInformation"]["labelOffsetSupport"] == true;
+        if signatures["parameterInformation"]["labelOffsetSupport"] == true {
+            self.parameter_labels = ParameterLabels::Offsets;
+        }
         json!({
             "serverInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
                 "positionEncoding": if takes_utf8 { "utf-8" } else { "utf-16" },
-                "textDocumentSync": {"openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true},
+                "textDocumentSync": {
+                    "openClose": true,
+                    "change": lsp::TextDocumentSyncKind::Incremental,
+                    "save": true,
+                },
                 "hoverProvider": true,
                 "completionProvider": {},
                 "signatureHelpProvider": {"triggerCharacters": ["(", ","]},

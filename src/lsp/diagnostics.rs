@@ -13,7 +13,7 @@ use super::text::{bytes_of, line_at, uri_of};
 use crate::explain::{Advisor, WayOut};
 use crate::findings::{Code, Finding, Level, Subject};
 use crate::output::describe;
-use crate::project::{Coverage, add_coverage};
+use crate::project::{Coverage, Rejection, add_coverage, all_gpus, trail};
 use crate::source::Place;
 
 pub struct Problem {
@@ -29,6 +29,13 @@ struct Key {
     level: Level,
     code: Code,
     message: String,
+}
+
+/// What the document is to a run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    MainFile,
+    Header,
 }
 
 #[derive(Default)]
@@ -54,27 +61,26 @@ impl<'a> Problems<'a> {
     }
 
     pub fn add(&mut self, run: &Run) {
-        let is_main_file = run.path == self.task.file.path;
-        for rejection in run.plan.rejections.iter().filter(|_| is_main_file) {
-            let key = self.key(None, Level::Error, Code::CompileError, rejection.message.clone());
-            add_coverage(&mut self.checked, rejection.clang, [rejection.gpu.clone()]);
-            add_coverage(
-                &mut self.merged.entry(key).or_default().coverage,
-                rejection.clang,
-                [rejection.gpu.clone()],
-            );
+        let role = if run.path == self.task.file.path { Role::MainFile } else { Role::Header };
+        if role == Role::MainFile {
+            run.plan.rejections.iter().for_each(|rejection| self.add_rejection(rejection));
         }
         for (job, findings) in run.plan.jobs.iter().zip(&run.findings) {
             let (mut reviewer, mut advisor) = (run.plan.reviewer(job), Advisor::new(job));
-            add_coverage(&mut self.checked, job.toolchain.version, reviewer.gpus.iter().cloned());
+            add_coverage(&mut self.checked, reviewer.clang(), reviewer.gpus.iter().cloned());
             for finding in findings {
                 let Some(finding) = reviewer.review(finding.clone()) else { continue };
-                let gpus: Vec<_> = finding.targets.iter().map(|index| reviewer.gpus[index].clone()).collect();
-                if let Some(merged) = self.merge(&finding, &advisor.way_out(&finding), is_main_file) {
-                    add_coverage(&mut merged.coverage, job.toolchain.version, gpus);
+                if let Some(merged) = self.merge(&finding, &advisor.way_out(&finding), role) {
+                    add_coverage(&mut merged.coverage, reviewer.clang(), reviewer.gpus_in(finding.targets));
                 }
             }
         }
+    }
+
+    fn add_rejection(&mut self, Rejection { clang, gpu, message }: &Rejection) {
+        let key = self.key(None, Level::Error, Code::CompileError, message.clone());
+        add_coverage(&mut self.checked, *clang, [gpu.clone()]);
+        add_coverage(&mut self.merged.entry(key).or_default().coverage, *clang, [gpu.clone()]);
     }
 
     /// The bytes of `place`, if it is in the document.
@@ -90,99 +96,100 @@ impl<'a> Problems<'a> {
 
     /// A finding in another file shows at the call or the `#include` that leads there. `None` if it is no concern of
     /// the document's.
-    fn merge(&mut self, finding: &Finding, way_out: &WayOut, is_main_file: bool) -> Option<&mut Merged> {
+    fn merge(&mut self, finding: &Finding, way_out: &WayOut, role: Role) -> Option<&mut Merged> {
         let origin = &finding.origin;
         let own = self.own(&origin.place).or_else(|| self.own(&origin.expansion));
-        let calls = finding.notes.iter().filter_map(|note| note.place.as_ref());
-        let macros = origin.macros.iter().map(|(_, place)| place);
-        let includes = origin.includes.iter().filter(|_| is_main_file);
-        let bytes =
-            own.clone().or_else(|| macros.chain(calls).chain(includes).find_map(|place| self.own(place)));
-        let is_unchecked = finding.code == Code::Limit;
-        if bytes.is_none() && !is_main_file && !is_unchecked {
+        let bytes = own.clone().or_else(|| self.way_to(finding, role));
+        if bytes.is_none() && role == Role::Header && finding.code != Code::Limit {
             return None;
         }
 
-        let mut message = finding.message.clone();
+        let (mut message, mut related) = (finding.message.clone(), Vec::new());
         if own.is_none() {
+            related.extend(self.related(message.clone(), &origin.place));
             let name = origin.place.file.path.file_name().unwrap_or_default().to_string_lossy();
             message = format!("in {name}:{}: {message}", origin.place.line_and_column().0);
         }
-        let key = self.key(bytes, finding.level, finding.code, message);
-        let replacement = match &finding.subject {
-            Subject::Misspelling { replacement } => {
-                let is_spelt_there = finding.message.contains(&format!("'{}'", origin.place.text()));
-                self.own(&origin.place).filter(|_| is_spelt_there).map(|bytes| (bytes, replacement.clone()))
+        let mut help = Vec::new();
+        for step in trail(finding) {
+            match step.place {
+                Some(place) => related.extend(self.related(step.message, place)),
+                None => help.push(format!("note: {}", step.message)),
             }
-            _ => None,
-        };
-        let statement = finding.statement.as_ref().and_then(|statement| self.own(statement));
-        let remedies = Remedies {
-            replacement,
-            guard: statement.zip(way_out.guard.clone()),
-            suppression: own.as_ref().filter(|_| !is_unchecked).map(|bytes| (bytes.start, finding.code)),
-            gpus: Vec::new(),
-        };
-        let related = self.related(finding, own.is_none());
-        let unplaced = finding.notes.iter().filter(|note| note.place.is_none());
-        let notes = unplaced.map(|note| format!("note: {}", note.message));
-        let help = notes.chain(way_out.help.iter().map(|help| format!("help: {help}"))).collect();
+        }
+        help.extend(way_out.help.iter().map(|help| format!("help: {help}")));
+        let remedies = self.remedies(finding, way_out, own);
 
+        let key = self.key(bytes, finding.level, finding.code, message);
         let merged = self.merged.entry(key).or_default();
         // Jobs come oldest Clang first, and the newest has the last word, as on the command line.
         *merged = Merged { coverage: std::mem::take(&mut merged.coverage), help, related, remedies };
         Some(merged)
     }
 
-    fn related(&mut self, finding: &Finding, is_elsewhere: bool) -> Vec<DiagnosticRelatedInformation> {
-        let origin = &finding.origin;
-        let itself = is_elsewhere.then(|| (finding.message.clone(), &origin.place));
-        let macros = origin
-            .macros
-            .iter()
-            .map(|(name, place)| (format!("expanded from macro '{}'", name.text()), place));
-        let notes =
-            finding.notes.iter().filter_map(|note| Some((note.message.clone(), note.place.as_ref()?)));
-        let includes = origin.includes.iter().rev().map(|place| ("included from here".into(), place));
-        let mut related = Vec::new();
-        for (message, place) in itself.into_iter().chain(macros).chain(notes).chain(includes) {
-            let uri = match self.own(place) {
-                Some(_) => self.task.uri.clone(),
-                // Built-in headers are nowhere on disk.
-                None if place.file.path.is_relative() => continue,
-                None => uri_of(&crate::project::absolute(&place.file.path)),
-            };
-            let location = lsp::Location::new(uri, self.task.encoding.range_of(place));
-            related.push(DiagnosticRelatedInformation { location, message });
-        }
-        related
+    /// The macro, call or `#include` in the document that leads to a finding elsewhere.
+    fn way_to(&mut self, finding: &Finding, role: Role) -> Option<Range<usize>> {
+        let macros = finding.origin.macros.iter().map(|(_, place)| place);
+        let calls = finding.notes.iter().filter_map(|note| note.place.as_ref());
+        let includes = finding.origin.includes.iter().filter(|_| role == Role::MainFile);
+        macros.chain(calls).chain(includes).find_map(|place| self.own(place))
     }
 
-    pub fn finish(self) -> Vec<Problem> {
-        let problem = |(key, merged): (Key, Merged)| {
-            let Merged { coverage, help, related, mut remedies } = merged;
-            let headline = format!("{} [{}]", key.message, describe(&coverage, &self.checked));
-            if coverage != self.checked {
-                let gpus: std::collections::BTreeSet<_> = coverage.into_values().flatten().collect();
-                remedies.gpus = gpus.into_iter().collect();
+    /// `own` is the finding's own place, if that is in the document.
+    fn remedies(&mut self, finding: &Finding, way_out: &WayOut, own: Option<Range<usize>>) -> Remedies {
+        let place = &finding.origin.place;
+        // A name that a macro pasted together is not spelt at the finding's place.
+        let is_spelt_there = finding.message.contains(&format!("'{}'", place.text()));
+        let replacement = match &finding.subject {
+            Subject::Misspelling { replacement } if is_spelt_there => {
+                self.own(place).zip(Some(replacement.clone()))
             }
-            let diagnostic = Diagnostic {
-                range: self.task.encoding.range(&self.task.file, key.start..key.end),
-                severity: Some(match key.level {
-                    Level::Error => DiagnosticSeverity::Error,
-                    Level::Warning => DiagnosticSeverity::Warning,
-                    Level::Note => DiagnosticSeverity::Information,
-                }),
-                code: Some(key.code.name().to_owned().into()),
-                code_description: None,
-                source: Some(env!("CARGO_PKG_NAME").into()),
-                message: [vec![headline], help].concat().join("\n").into(),
-                tags: None,
-                related_information: (!related.is_empty()).then_some(related),
-                data: None,
-            };
-            Problem { diagnostic, remedies }
+            _ => None,
         };
-        self.merged.into_iter().map(problem).collect()
+        let statement = finding.statement.as_ref().and_then(|statement| self.own(statement));
+        Remedies {
+            replacement,
+            guard: statement.zip(way_out.guard.clone()),
+            suppression: own.filter(|_| finding.code != Code::Limit).map(|bytes| (bytes.start, finding.code)),
+            gpus: Vec::new(),
+        }
+    }
+
+    fn related(&mut self, message: String, place: &Place) -> Option<DiagnosticRelatedInformation> {
+        let uri = match self.own(place) {
+            Some(_) => self.task.uri.clone(),
+            // Built-in headers are nowhere on disk.
+            None if place.file.path.is_relative() => return None,
+            None => uri_of(&place.file.path),
+        };
+        let location = lsp::Location::new(uri, self.task.encoding.range_of(place));
+        Some(DiagnosticRelatedInformation { location, message })
+    }
+
+    pub fn finish(mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.merged).into_iter().map(|(key, merged)| self.problem(key, merged)).collect()
+    }
+
+    fn problem(&self, key: Key, Merged { coverage, help, related, mut remedies }: Merged) -> Problem {
+        let headline = format!("{} [{}]", key.message, describe(&coverage, &self.checked));
+        if coverage != self.checked {
+            remedies.gpus = all_gpus(&coverage).into_iter().cloned().collect();
+        }
+        let diagnostic = Diagnostic {
+            range: self.task.encoding.range(&self.task.file, key.start..key.end),
+            severity: Some(match key.level {
+                Level::Error => DiagnosticSeverity::Error,
+                Level::Warning => DiagnosticSeverity::Warning,
+                Level::Note => DiagnosticSeverity::Information,
+            }),
+            code: Some(key.code.name().to_owned().into()),
+            code_description: None,
+            source: Some(env!("CARGO_PKG_NAME").into()),
+            message: [vec![headline], help].concat().join("\n").into(),
+            tags: None,
+            related_information: (!related.is_empty()).then_some(related),
+            data: None,
+        };
+        Problem { diagnostic, remedies }
     }
 }

@@ -8,10 +8,13 @@ mod checker;
 mod client;
 mod diagnostics;
 mod documents;
+mod edits;
 mod fixes;
+mod includers;
 mod server;
 mod settings;
 mod text;
+mod watcher;
 
 use std::io::{self, ErrorKind};
 use std::thread;
@@ -19,8 +22,14 @@ use std::thread;
 use crossbeam_channel::{Receiver, unbounded};
 use lsp_server::Message;
 
-/// Serves on the standard streams until the client leaves. Says whether it asked for a shutdown first.
-pub fn run() -> io::Result<bool> {
+/// Whether the client asked for a shutdown before it left. The protocol ties the exit status to that.
+pub enum Ending {
+    Orderly,
+    Abrupt,
+}
+
+/// Serves on the standard streams until the client leaves.
+pub fn run() -> io::Result<Ending> {
     server::Server::new()?.serve(&read_messages())
 }
 

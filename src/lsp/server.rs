@@ -1,6 +1,7 @@
 //! The main loop: the session's lifecycle, and routing messages.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,12 +14,14 @@ use gen_lsp_types::{
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde_json::{Value, from_value, json};
 
+use super::Ending;
 use super::assist::Cursor;
 use super::checker::{self, Outcome, Outcomes, Task};
 use super::client::Client;
 use super::documents::Documents;
 use super::fixes::code_actions;
-use super::settings::{Settings, Watcher};
+use super::settings::{Planned, Settings};
+use super::watcher::Watcher;
 use crate::preprocess::Workspace;
 use crate::project::contain_faults;
 
@@ -41,7 +44,9 @@ pub struct Server {
     tasks: Sender<Task>,
     outcomes: Outcomes,
     is_checking: bool,
+    /// Whether to look at the disk before the next check.
     should_poll: bool,
+    /// Whether the next check must forget what it knew of the disk.
     disk_changed: bool,
     /// Requests for fixes, which have to wait for their document's check.
     waiting: Vec<(RequestId, CodeActionParams)>,
@@ -67,7 +72,7 @@ impl Server {
         })
     }
 
-    pub fn serve(mut self, messages: &Receiver<io::Result<Message>>) -> io::Result<bool> {
+    pub fn serve(mut self, messages: &Receiver<io::Result<Message>>) -> io::Result<Ending> {
         let clock = tick(POLL_INTERVAL);
         loop {
             // The client goes first, so that no result is published past an edit that has already arrived.
@@ -91,7 +96,7 @@ impl Server {
                 self.answer_waiting()?;
             }
         }
-        Ok(self.phase == Phase::ShutDown)
+        Ok(if self.phase == Phase::ShutDown { Ending::Orderly } else { Ending::Abrupt })
     }
 
     fn on_request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
@@ -139,7 +144,7 @@ impl Server {
         let document = self.documents.get(&place.text_document.uri)?;
         let (file, encoding) = (&document.file, self.client.encoding);
         let main_file = document.outcome.as_ref().and_then(|outcome| outcome.main_files.first());
-        let (plan, _) = match main_file.filter(|main| **main != file.path) {
+        let Planned { plan, .. } = match main_file.filter(|main| **main != file.path) {
             Some(includer) => self.settings.plan(includer, None),
             None => self.settings.plan(&file.path, Some(file.clone())),
         };
@@ -148,7 +153,7 @@ impl Server {
         Some(match question {
             Requested::TextDocumentHover => json!(cursor.hover()),
             Requested::TextDocumentCompletion => json!(cursor.completions()),
-            _ => json!(cursor.signature_help(self.client.takes_label_offsets)),
+            _ => json!(cursor.signature_help(self.client.parameter_labels)),
         })
     }
 
@@ -165,10 +170,9 @@ impl Server {
             Notified::CancelRequest => from_value(params["id"].clone()).map(|cancelled: RequestId| {
                 self.refuse_waiting(ErrorCode::RequestCanceled, |id, _| *id == cancelled)
             }),
-            Notified::TextDocumentDidSave | Notified::WorkspaceDidChangeWatchedFiles => {
+            kind @ (Notified::TextDocumentDidSave | Notified::WorkspaceDidChangeWatchedFiles) => {
                 self.should_poll = true;
-                self.disk_changed |=
-                    Notified::from(method.as_str()) == Notified::WorkspaceDidChangeWatchedFiles;
+                self.disk_changed |= kind == Notified::WorkspaceDidChangeWatchedFiles;
                 self.documents.invalidate_all();
                 return Ok(());
             }
@@ -248,9 +252,8 @@ impl Server {
             diagnostics: outcome.problems.iter().map(|problem| problem.diagnostic.clone()).collect(),
         })?;
         // The workspace keeps no main file, so it would not notice a change to a closed includer.
-        for includer in
-            outcome.main_files.iter().filter(|main| task.buffers.iter().all(|open| open.path != **main))
-        {
+        let is_closed = |path: &&PathBuf| task.buffers.iter().all(|open| open.path != **path);
+        for includer in outcome.main_files.iter().filter(is_closed) {
             self.watcher.watch(includer.clone());
         }
         self.documents.record(&task.uri, outcome);

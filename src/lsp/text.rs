@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{self as lsp, Position, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
 use crate::options::{Dialect, Language};
+use crate::output::file_uri;
+use crate::project::absolute;
 use crate::source::{Place, SourceFile};
 
 /// For a look at the tokens around the cursor: those of C++ include those of C and OpenCL C.
@@ -77,11 +79,7 @@ pub fn path_of(uri: &Uri) -> Option<PathBuf> {
 }
 
 pub fn uri_of(path: &Path) -> Uri {
-    const RESERVED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-
-    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Uri(format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), RESERVED)))
+    Uri(file_uri(&absolute(path)))
 }
 
 #[cfg(test)]

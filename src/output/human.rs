@@ -8,7 +8,8 @@ use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::termcolor::WriteColor;
 use codespan_reporting::term::{self, Config, Styles, StylesWriter};
 
-use super::text::{describe, printable, remark_line};
+use super::escape::printable;
+use super::text::{gpus_of, remark_line};
 use crate::findings::Level;
 use crate::project::{Diagnostic, Location, RemarkKind, Results};
 
@@ -18,12 +19,11 @@ pub fn write(out: &mut dyn WriteColor, results: &Results) -> io::Result<()> {
         let mut excerpts = Excerpts::default();
         let rendered = render(diagnostic, results, &mut excerpts);
         let mut writer = StylesWriter::new(&mut *out, &styles);
-        term::emit_to_write_style(&mut writer, &config, &excerpts, &rendered).map_err(
-            |error| match error {
-                Error::Io(error) => error,
-                other => io::Error::other(other),
-            },
-        )?;
+        match term::emit_to_write_style(&mut writer, &config, &excerpts, &rendered) {
+            // It keeps its kind, by which a closed pipe is told.
+            Err(Error::Io(error)) => return Err(error),
+            emitted => emitted.map_err(io::Error::other)?,
+        }
     }
     Ok(())
 }
@@ -36,7 +36,7 @@ fn render(found: Diagnostic, results: &Results, excerpts: &mut Excerpts) -> diag
         Level::Note => Severity::Note,
     };
     let (id, range) = excerpts.add(&occurrence.location);
-    let gpus = format!("on {}", describe(&found.coverage(), &results.checked));
+    let gpus = format!("on {}", gpus_of(found, results));
     let mut labels = vec![Label::primary(id, range).with_message(gpus)];
     let mut notes = Vec::new();
     for remark in &occurrence.remarks {

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::text::{all_gpus, level_name, summary_notes};
+use super::text::{level_name, summary_notes};
 use crate::findings::Level;
-use crate::project::{Diagnostic, Gpu, Remark, Results};
+use crate::project::{Diagnostic, Gpu, Remark, Results, all_gpus};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -52,9 +52,9 @@ pub struct Summary<'a> {
     failures: Vec<&'a str>,
 }
 
-pub fn write(out: &mut dyn Write, results: &Results, verbose: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let diagnostics = results.diagnostics().flat_map(entries).collect();
-    write_value(out, &Document { version: FORMAT_VERSION, diagnostics, summary: summary(results, verbose) })
+    write_value(out, &Document { version: FORMAT_VERSION, diagnostics, summary: summary(results) })
 }
 
 pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
@@ -62,7 +62,8 @@ pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()
     writeln!(out)
 }
 
-pub fn summary(results: &Results, verbose: bool) -> Summary<'_> {
+/// It counts JSON entries, of which a finding has one for each Clang version.
+pub fn summary(results: &Results) -> Summary<'_> {
     let entries = |level: Level| {
         results
             .diagnostics()
@@ -77,7 +78,7 @@ pub fn summary(results: &Results, verbose: bool) -> Summary<'_> {
         clang: results.checked.keys().copied().collect(),
         archs: all_gpus(&results.checked).into_iter().map(Gpu::name).collect(),
         unchecked_calls: results.unchecked_calls.len(),
-        notes: summary_notes(results, verbose),
+        notes: summary_notes(results),
         failures: results.failures.iter().map(String::as_str).collect(),
     }
 }

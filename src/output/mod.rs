@@ -1,5 +1,6 @@
 //! Results in the forms that people and programs read.
 
+mod escape;
 mod github;
 mod human;
 mod json;
@@ -10,7 +11,9 @@ mod text;
 use std::io::{self, Write};
 
 use codespan_reporting::term::termcolor::WriteColor;
-pub use text::{counted, describe, level_name, printable};
+pub use escape::{file_uri, log_line, printable};
+pub use text::{counted, describe, level_name};
+use text::{gpus_of, headline, summary_notes, verdict_line};
 
 use crate::project::Results;
 
@@ -28,33 +31,31 @@ pub enum Format {
     Github,
 }
 
-pub fn write(out: &mut dyn WriteColor, results: &Results, format: Format, verbose: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn WriteColor, results: &Results, format: Format) -> io::Result<()> {
     match format {
-        Format::Json => return json::write(out, results, verbose),
-        Format::Sarif => return sarif::write(out, results, verbose),
+        Format::Json => return json::write(out, results),
+        Format::Sarif => return sarif::write(out, results),
         Format::Human => human::write(out, results)?,
         Format::Short => write_short(out, results)?,
         Format::Github => github::write(out, results)?,
     }
-    write_summary(out, results, verbose)
+    write_summary(out, results)
 }
 
 fn write_short(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     results.diagnostics().try_for_each(|diagnostic| {
-        let key = diagnostic.key;
-        let gpus = text::describe(&diagnostic.coverage(), &results.checked);
-        let (location, level, code) = (&diagnostic.newest().location, level_name(key.level), key.code.name());
-        writeln!(out, "{}", printable(&format!("{location}: {level}: {} [{code}] on {gpus}", key.message)))
+        let (code, gpus) = (diagnostic.key.code.name(), gpus_of(diagnostic, results));
+        writeln!(out, "{} [{code}] on {gpus}", printable(&headline(diagnostic)))
     })
 }
 
-fn write_summary(out: &mut dyn Write, results: &Results, verbose: bool) -> io::Result<()> {
+fn write_summary(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     if results.checked.is_empty() && !results.is_complete() {
         // Nothing was even tried, and the error says why.
         return Ok(());
     }
-    for note in text::summary_notes(results, verbose) {
-        writeln!(out, "note: {}", printable(&note))?;
+    for note in summary_notes(results) {
+        writeln!(out, "note: {}", log_line(&note))?;
     }
-    writeln!(out, "{}", text::verdict_line(results))
+    writeln!(out, "{}", verdict_line(results))
 }

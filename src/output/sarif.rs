@@ -1,23 +1,22 @@
-//! SARIF 2.1.0.
+//! Findings as a SARIF 2.1.0 log, for code scanning.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::escape::file_uri;
 use super::json::{summary, write_value};
-use super::text::{all_gpus, describe, level_name};
+use super::text::{gpus_of, level_name};
 use crate::explain::{rule_summary, rule_text};
 use crate::findings::Code;
-use crate::project::{Diagnostic, Gpu, Location, Results};
+use crate::project::{Diagnostic, Gpu, Location, Results, all_gpus};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ESCAPED_IN_URI: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 #[derive(Serialize)]
 struct Log<'a> {
@@ -79,11 +78,11 @@ struct Artifact {
 #[serde(rename_all = "camelCase")]
 struct Region {
     start_line: u32,
-    start_column: usize,
-    end_column: usize,
+    start_column: u32,
+    end_column: u32,
 }
 
-pub fn write(out: &mut dyn Write, results: &Results, verbose: bool) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let codes = Vec::from_iter(results.findings.keys().map(|key| key.code).collect::<BTreeSet<_>>());
     let failures =
         results.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
@@ -98,7 +97,7 @@ pub fn write(out: &mut dyn Write, results: &Results, verbose: bool) -> io::Resul
             "toolExecutionNotifications": Value::from_iter(failures),
         }],
         "columnKind": "unicodeCodePoints",
-        "properties": {"summary": summary(results, verbose)},
+        "properties": {"summary": summary(results)},
     });
     let run = Run { about, results: Entries { results, codes: &codes } };
     write_value(out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })
@@ -114,7 +113,7 @@ fn rule(code: Code) -> Value {
 
 fn entry(diagnostic: Diagnostic, codes: &[Code], results: &Results) -> Entry {
     let (key, occurrence, coverage) = (diagnostic.key, diagnostic.newest(), diagnostic.coverage());
-    let mut lines = vec![key.message.clone(), format!("on {}", describe(&coverage, &results.checked))];
+    let mut lines = vec![key.message.clone(), format!("on {}", gpus_of(diagnostic, results))];
     lines.extend(occurrence.help.iter().map(|help| format!("help: {help}")));
     let related = occurrence.remarks.iter().enumerate().map(|(id, remark)| {
         let mut related = remark.location.as_ref().map_or_else(|| json!({}), |it| json!(spot(it)));
@@ -136,24 +135,23 @@ fn entry(diagnostic: Diagnostic, codes: &[Code], results: &Results) -> Entry {
     }
 }
 
-/// Viewers turn `[text](target)` into a link even in plain text.
+/// Even in plain text, viewers take `[text](target)` for a link and `{0}` for a placeholder. Text without either
+/// is left as it is, since many readers do not undo the escapes.
 fn message(text: &str) -> Message {
-    Message {
-        text: if text.contains("](") {
-            text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
-        } else {
-            text.into()
-        },
+    let mut text = text.to_owned();
+    if text.contains("](") {
+        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     }
+    if text.split('{').skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit())) {
+        text = text.replace('{', "{{").replace('}', "}}");
+    }
+    Message { text }
 }
 
 fn spot(location: &Location) -> Spot {
-    let path = location.file.replace(std::path::MAIN_SEPARATOR, "/");
-    let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED_IN_URI);
-    let scheme = if Path::new(&*location.file).is_absolute() { "file:///" } else { "" };
-    let columns = location.character_columns();
+    let Range { start, end } = location.characters;
     Spot::PhysicalLocation {
-        artifact_location: Artifact { uri: format!("{scheme}{encoded}") },
-        region: Region { start_line: location.line, start_column: columns.start, end_column: columns.end },
+        artifact_location: Artifact { uri: file_uri(Path::new(&*location.file)) },
+        region: Region { start_line: location.line, start_column: start, end_column: end },
     }
 }

@@ -1,23 +1,10 @@
-//! Wording that the formats share, and keeping users' text from acting as anything but text.
+//! Wording that the formats share.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::findings::Level;
-use crate::project::{Coverage, Gpu, Remark, Results};
-
-/// Spells out the characters that would move a terminal's cursor or reorder its text.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let is_plain = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(is_unsafe) {
-        return text.into();
-    }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
+use crate::project::{Coverage, Diagnostic, Gpu, Remark, Results, all_gpus};
 
 pub fn level_name(level: Level) -> &'static str {
     match level {
@@ -36,10 +23,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn all_gpus(coverage: &Coverage) -> BTreeSet<&Gpu> {
-    coverage.values().flatten().collect()
-}
-
 /// Names the GPUs of `coverage`, with their versions where those are not all that were `checked`.
 pub fn describe(coverage: &Coverage, checked: &Coverage) -> String {
     let versions_with = |coverage: &Coverage, gpu: &Gpu| -> Vec<u8> {
@@ -56,6 +39,17 @@ pub fn describe(coverage: &Coverage, checked: &Coverage) -> String {
         None => list(gpus),
     });
     phrases.collect::<Vec<_>>().join("; ")
+}
+
+/// [`describe`] for the GPUs of one finding.
+pub fn gpus_of(diagnostic: Diagnostic, results: &Results) -> String {
+    describe(&diagnostic.coverage(), &results.checked)
+}
+
+/// `k.cl:4:12: error: message`, as Clang prints it.
+pub fn headline(diagnostic: Diagnostic) -> String {
+    let key = diagnostic.key;
+    format!("{}: {}: {}", diagnostic.newest().location, level_name(key.level), key.message)
 }
 
 pub fn remark_line(remark: &Remark) -> String {
@@ -82,17 +76,17 @@ pub fn verdict_line(results: &Results) -> String {
 }
 
 /// What the reader should know about the run, a line each.
-pub fn summary_notes(results: &Results, verbose: bool) -> Vec<String> {
+pub fn summary_notes(results: &Results) -> Vec<String> {
     let mut notes: Vec<_> = results.notes.iter().cloned().collect();
     let calls = &results.unchecked_calls;
-    if verbose {
+    if results.lists_unchecked_calls {
         let line = |(file, line, column): &_| {
             format!("{file}:{line}:{column}: unchecked call: an argument's type is not known")
         };
         notes.extend(calls.iter().map(line));
     }
     if !calls.is_empty() {
-        let advice = if verbose { "" } else { "; --verbose lists them" };
+        let advice = if results.lists_unchecked_calls { "" } else { "; --verbose lists them" };
         notes.push(format!(
             "{} with an argument of unknown type{advice}",
             counted(calls.len(), "unchecked call")
@@ -117,10 +111,5 @@ mod tests {
         let checked = coverage(&[(18, &["gfx906", "gfx1100"]), (23, &["gfx906", "gfx950", "gfx1100"])]);
         let failing = coverage(&[(18, &["gfx906"]), (23, &["gfx906", "gfx950", "gfx1100"])]);
         assert_eq!(describe(&failing, &checked), "gfx906, gfx950; gfx1100 (Clang 23 only)");
-    }
-
-    #[test]
-    fn control_characters_are_spelt_out() {
-        assert_eq!(printable("é\x1b[2J\n\u{202e}\t"), "é\\u{1b}[2J\\n\\u{202e}\t");
     }
 }

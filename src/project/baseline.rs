@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::gpus::Gpu;
-use super::language::{snippet, without_comments};
 use super::paths::{identity, read_text, relative_to, shown};
 use super::results::{Key, Occurrence, Results};
+use super::signs::{snippet, without_comments};
 use crate::findings::Code;
 
 const FORMAT_VERSION: u64 = 1;
@@ -111,6 +111,7 @@ impl Baseline {
 
     /// Replaces the file in one step, so that an interrupted run leaves the old one whole.
     pub fn save(&self) -> Result<()> {
+        // Only a word is looked for, so that a baseline with merge conflicts can be renewed.
         let is_empty = self.path.metadata().map_or(true, |file| file.len() == 0);
         if !is_empty && !read_text(&self.path)?.contains("\"findings\"") {
             bail!("'{}' is not a baseline, so it was not overwritten", shown(&self.path));
@@ -138,12 +139,12 @@ impl Baseline {
         results.findings.retain(|key, occurrences| {
             occurrences.retain_mut(|occurrence| {
                 let fingerprint = tally.fingerprint(key, occurrence);
-                if let Some(archs) = self.known.get(&fingerprint).filter(|_| key.code != Code::Limit) {
-                    let allowed = |gpu: &Gpu| archs.get(gpu.name()).copied().unwrap_or(0);
-                    occurrence
-                        .gpus
-                        .retain(|gpu| tally.count(&fingerprint, occurrence.clang, gpu) > allowed(gpu));
-                }
+                let Some(archs) = self.known.get(&fingerprint).filter(|_| key.code != Code::Limit) else {
+                    return true;
+                };
+                let (clang, known_count) =
+                    (occurrence.clang, |gpu: &Gpu| archs.get(gpu.name()).copied().unwrap_or(0));
+                occurrence.gpus.retain(|gpu| tally.count(&fingerprint, clang, gpu) > known_count(gpu));
                 !occurrence.gpus.is_empty()
             });
             !occurrences.is_empty()

@@ -1,15 +1,17 @@
 //! Finds the files to check.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use ignore::WalkBuilder;
 use rustc_hash::FxHashSet;
 
 use super::Project;
-use super::language::FileKind;
-use super::paths::{identity, require_existing};
+use super::config::Config;
+use super::file_kind::FileKind;
+use super::paths::{absolute, identity, require_existing, shown};
 use crate::source::SourceFile;
 
 const IGNORE_FILE_NAME: &str = ".gfxlintignore";
@@ -38,63 +40,118 @@ impl Source {
     }
 }
 
-impl Project {
-    /// The sources at `paths`, in a stable order. With no paths: those of a chosen database, else of the working
-    /// directory. Files among `paths` get the given `provenance`.
-    pub fn sources(&self, paths: &[PathBuf], provenance: Provenance) -> Result<Vec<Source>> {
-        let here = Path::new(".");
-        let mut sources = Vec::new();
-        let found = |path| Source::new(path, Provenance::Found);
-        if paths.is_empty() {
-            let is_chosen =
-                self.request.database.is_some() || self.config_for(here)?.compile_commands.is_some();
-            match is_chosen.then(|| self.database_for(here)).transpose()?.flatten() {
-                Some(database) => {
-                    sources.extend(database.files().map(|path| Source::new(path.into(), Provenance::Listed)))
-                }
-                None => sources.extend(walk(here)?.into_iter().map(found)),
-            }
-        }
-        for path in paths {
-            require_existing(path)?;
-            if path.is_dir() {
-                sources.extend(walk(path)?.into_iter().map(found));
-            } else {
-                sources.push(Source::new(path.clone(), provenance));
-            }
-        }
+#[derive(Default)]
+pub struct Sources {
+    /// Each once, in a stable order.
+    pub files: Vec<Source>,
+    /// Why some folders, which may hold more, could not be read.
+    pub failures: Vec<String>,
+}
 
-        sources.sort_by(|a, b| (a.provenance, &a.path).cmp(&(b.provenance, &b.path)));
-        let mut seen = FxHashSet::default();
-        let mut kept = Vec::new();
-        for source in sources {
-            let config = self.config_for(&source.path)?;
-            let is_wanted = source.provenance == Provenance::Named || !config.excludes(&source.path);
-            if is_wanted && seen.insert(identity(&source.path)) {
-                kept.push(source);
+impl Project {
+    /// The sources of a chosen database, else of the working directory.
+    pub fn default_sources(&self) -> Result<Sources> {
+        let here = Path::new(".");
+        if self.chosen_database(here)?.is_none() {
+            return self.sources_at(vec![Source::new(here.into(), Provenance::Named)]);
+        }
+        let (config, database) = (self.config_for(here)?, self.database_for(here)?);
+        let listed = database.iter().flat_map(|database| database.files());
+        let wanted = listed.filter(|path| !self.is_excluded(path, &config));
+        let files = wanted.map(|path| Source::new(path, Provenance::Listed)).collect();
+        Ok(Sources { files, failures: Vec::new() })
+    }
+
+    /// Replaces each folder by the sources in it. A file that is given as [`Provenance::Found`] stays only if a
+    /// search of the working directory would have found it.
+    pub fn sources_at(&self, given: Vec<Source>) -> Result<Sources> {
+        let here = Path::new(".");
+        let mut ignore_rules = None;
+        let mut is_ignored = |path: &Path| {
+            let rules = ignore_rules.get_or_insert_with(|| walker(here).build_matchers().remove(0));
+            rules.normalize(path).is_some_and(|relative| rules.matched(relative, false).is_ignore())
+        };
+        let mut sources = Sources::default();
+        for source in given {
+            let path = &source.path;
+            if source.text.is_none() {
+                require_existing(path)?;
+            }
+            if source.text.is_none() && path.is_dir() {
+                self.add_folder(path, &mut sources)?;
+            } else if source.provenance == Provenance::Named
+                || !(is_ignored(path) || self.is_excluded(path, &*self.config_for(here)?))
+            {
+                sources.files.push(source);
             }
         }
-        Ok(kept)
+        sources.files = in_order_once(sources.files);
+        Ok(sources)
     }
+
+    fn add_folder(&self, folder: &Path, sources: &mut Sources) -> Result<()> {
+        let config = self.config_for(folder)?;
+        for entry in entries(folder) {
+            match entry {
+                Ok(path) | Err(Unreadable { path, .. }) if self.is_excluded(&path, &config) => {}
+                Ok(path) => sources.files.push(Source::new(path, Provenance::Found)),
+                Err(unreadable) => sources.failures.push(unreadable.message),
+            }
+        }
+        Ok(())
+    }
+
+    /// The configuration of the place where the search began counts as well as the file's own, since a bundled
+    /// project may bring its own. If the file's own is broken, checking the file will say so.
+    fn is_excluded(&self, path: &Path, outer: &Config) -> bool {
+        outer.excludes(path) || self.config_for(path).is_ok_and(|own| own.excludes(path))
+    }
+}
+
+/// Of several names for one file, keeps the one without links, which the configuration's patterns are written for.
+fn in_order_once(sources: Vec<Source>) -> Vec<Source> {
+    let mut sources: Vec<_> = sources.into_iter().map(|source| (identity(&source.path), source)).collect();
+    sources.sort_by_cached_key(|(identity, source)| {
+        let is_linked = *identity != absolute(&source.path);
+        (source.text.is_none(), source.provenance, is_linked, source.path.clone())
+    });
+    let mut seen = FxHashSet::default();
+    sources.into_iter().filter_map(|(identity, source)| seen.insert(identity).then_some(source)).collect()
 }
 
 /// The files below `folder` that have a source extension and are neither hidden nor ignored, in order.
 pub fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
+    entries(folder).map(|entry| entry.map_err(|unreadable| anyhow!(unreadable.message))).collect()
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Unreadable>> {
+    walker(folder).sort_by_file_name(Ord::cmp).build().filter_map(|entry| match entry {
+        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => None,
+        Ok(entry) => FileKind::of(entry.path()).map(|_| Ok(entry.into_path())),
+        Err(error) => Unreadable::of(&error).map(Err),
+    })
+}
+
+fn walker(folder: &Path) -> WalkBuilder {
+    // As for Git, a `.gitignore` above the repository has no say in it. Outside a repository they all count.
+    let is_in_repository = identity(folder).ancestors().any(|above| above.join(".git").exists());
     let mut walker = WalkBuilder::new(folder);
-    walker.follow_links(true).require_git(false).add_custom_ignore_filename(IGNORE_FILE_NAME);
-    let mut files = Vec::new();
-    for entry in walker.sort_by_file_name(Ord::cmp).build() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-            Ok(entry) => files.extend(FileKind::of(entry.path()).map(|_| entry.into_path())),
-            // A folder that cannot be read may hold sources; a dangling or circular link holds none.
-            Err(error)
-                if error.io_error().is_some_and(|io| io.kind() == std::io::ErrorKind::PermissionDenied) =>
-            {
-                return Err(error.into());
-            }
-            Err(_) => {}
-        }
+    walker.follow_links(true).require_git(is_in_repository).add_custom_ignore_filename(IGNORE_FILE_NAME);
+    walker
+}
+
+struct Unreadable {
+    path: PathBuf,
+    message: String,
+}
+
+impl Unreadable {
+    /// `None` if no source can be lost by it: a flaw in an ignore file, or a link that leads nowhere or in a circle.
+    fn of(error: &ignore::Error) -> Option<Self> {
+        let ignore::Error::WithPath { path, err } = error else { return None };
+        let kind = err.io_error()?.kind();
+        let is_dead_link = path.is_symlink() && kind != ErrorKind::PermissionDenied;
+        let message = format!("cannot read '{}': {kind}", shown(path));
+        (!is_dead_link && !path.is_file()).then(|| Self { path: path.clone(), message })
     }
-    Ok(files)
 }

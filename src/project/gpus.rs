@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::versions::all_toolchains;
+use super::versions::{all_toolchains, list_items};
 use crate::gpu_names::{names_for, stands_for};
 use crate::suggest::did_you_mean;
-use crate::toolchain::{NO_PROCESSOR, Toolchain};
+use crate::toolchain::{NO_PROCESSOR, Processor, Toolchain};
 
 /// Those of them that a Clang version knows are checked when nothing names a GPU.
 pub const DEFAULT_GPUS: [&str; 9] =
@@ -19,7 +19,8 @@ const ALL: &str = "all";
 /// A processor, alias, target ID or `none` as results name it. Sorts by generation, generic targets last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Gpu {
-    order: (bool, u32),
+    is_generic: bool,
+    generation: u32,
     processor: &'static str,
     name: Arc<str>,
 }
@@ -28,10 +29,23 @@ impl Gpu {
     pub fn new(name: &str, toolchain: &Toolchain) -> Self {
         let processor = toolchain.processor(processor_of(name));
         Self {
-            order: processor.map_or((false, 0), |processor| (processor.is_generic(), processor.generation())),
+            is_generic: processor.is_some_and(Processor::is_generic),
+            generation: processor.map_or(0, Processor::generation),
             processor: processor.map_or(NO_PROCESSOR, |processor| processor.name),
             name: name.into(),
         }
+    }
+
+    /// Those of `choices`, or else the default ones, that this version knows; in order and each once.
+    pub fn all_of(choices: &[GpuChoice], toolchain: &Toolchain) -> Vec<Self> {
+        let names: Vec<_> = match choices {
+            [] => DEFAULT_GPUS.into_iter().filter(|name| toolchain.processor(name).is_some()).collect(),
+            _ => choices.iter().flat_map(|choice| choice.names(toolchain)).collect(),
+        };
+        let mut gpus: Vec<_> = names.into_iter().map(|name| Self::new(name, toolchain)).collect();
+        gpus.sort();
+        gpus.dedup();
+        gpus
     }
 
     pub fn name(&self) -> &str {
@@ -50,14 +64,23 @@ impl fmt::Display for Gpu {
 pub struct GpuChoice(String);
 
 impl GpuChoice {
-    /// Items are separated by commas or, as in CMake's lists, by semicolons.
+    /// White space separates processors too, but not the words of a product's name.
     pub fn parse_list(list: &str) -> Result<Vec<Self>> {
-        list.trim_end_matches([',', ';']).split([',', ';']).map(Self::parse).collect()
+        let mut choices = Vec::new();
+        for item in list_items(list) {
+            let is_spaced_list = item.starts_with("gfx")
+                && item.split_whitespace().nth(1).is_some_and(|word| word.starts_with("gfx"));
+            let names = if is_spaced_list { item.split_whitespace().collect() } else { vec![item] };
+            for name in names {
+                choices.push(Self::parse(name)?);
+            }
+        }
+        Ok(choices)
     }
 
     pub fn parse(name: &str) -> Result<Self> {
         let choice = Self(name.trim().to_ascii_lowercase());
-        if all_toolchains().any(|toolchain| !choice.names(&toolchain).is_empty()) {
+        if all_toolchains().any(|toolchain| choice.is_in(&toolchain)) {
             return Ok(choice);
         }
         let mut known = vec![ALL, NO_PROCESSOR];
@@ -67,12 +90,17 @@ impl GpuChoice {
                 known.extend(processor.aliases.iter().copied().chain(names_for(processor.name)));
             }
         }
+        // Of equally near names the first is suggested, and the default GPUs are the likeliest.
         let known = DEFAULT_GPUS.into_iter().chain(known);
         bail!("unknown GPU '{name}'{}", did_you_mean(processor_of(&choice.0), known))
     }
 
+    pub fn is_in(&self, toolchain: &Toolchain) -> bool {
+        !self.names(toolchain).is_empty()
+    }
+
     /// The targets that it stands for; none if this version lacks them.
-    pub fn names(&self, toolchain: &Toolchain) -> Vec<&str> {
+    fn names(&self, toolchain: &Toolchain) -> Vec<&str> {
         if self.0 == NO_PROCESSOR || toolchain.processor(processor_of(&self.0)).is_some() {
             return vec![&self.0];
         }
@@ -89,7 +117,7 @@ impl GpuChoice {
 
     /// Fails, naming the versions that would do, unless one of `toolchains` has this GPU.
     pub fn require_in(&self, toolchains: &[Arc<Toolchain>]) -> Result<()> {
-        let has_it = |toolchain: &Arc<Toolchain>| !self.names(toolchain).is_empty();
+        let has_it = |toolchain: &Arc<Toolchain>| self.is_in(toolchain);
         if toolchains.iter().any(has_it) {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! What users make of each rule: off, a warning or an error.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use crate::findings::{Code, Level};
 use crate::suggest::did_you_mean;
@@ -10,11 +10,10 @@ pub type RuleLevel = (Code, Option<Level>);
 
 /// A rule that can be configured or suppressed.
 pub fn rule_named(name: &str) -> Result<Code> {
-    let names = || Code::ALL.iter().map(|code| code.name());
     match Code::ALL.iter().find(|code| code.name() == name) {
         Some(Code::Limit) => bail!("'{name}' means that a file was not checked, so it cannot be changed"),
         Some(&code) => Ok(code),
-        None => Err(anyhow!("unknown rule '{name}'{}", did_you_mean(name, names()))),
+        None => bail!("unknown rule '{name}'{}", did_you_mean(name, Code::ALL.map(Code::name))),
     }
 }
 

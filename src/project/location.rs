@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::paths::{identity, shown};
-use crate::source::Place;
+use super::paths::{BYTE_ORDER_MARK, identity, shown};
+use super::signs::LINE_ENDS;
+use crate::source::{Place, SourceFile};
 
 /// How many bytes of a long line are kept on each side of the place.
 const EXCERPT_REACH: usize = 160;
@@ -21,19 +22,12 @@ pub struct Location {
     pub line: u32,
     /// In bytes from 1, as Clang counts.
     pub column: u32,
+    /// The start and end in characters from 1, as an editor counts.
+    pub characters: Range<u32>,
     /// The source line, or the part of a long one around the place.
     pub excerpt: String,
     /// The place's bytes in `excerpt`.
     pub highlight: Range<usize>,
-}
-
-impl Location {
-    /// The start and end in characters from 1, for formats that count those.
-    pub fn character_columns(&self) -> Range<usize> {
-        let before = &self.excerpt[..self.highlight.start];
-        let start = self.column as usize - (before.len() - before.chars().count());
-        start..start + self.excerpt[self.highlight.clone()].chars().count()
-    }
 }
 
 impl std::fmt::Display for Location {
@@ -42,29 +36,50 @@ impl std::fmt::Display for Location {
     }
 }
 
-/// Makes locations, asking the file system about each path once.
+/// The place of what concerns a file as a whole.
+pub fn start_of_file(path: &Path) -> Place {
+    Place { file: Arc::new(SourceFile::new(path.into(), String::new())), range: 0..0 }
+}
+
+/// Makes locations, working out what they need of each file once.
 #[derive(Default)]
 pub struct Locator {
-    names: FxHashMap<PathBuf, (Arc<str>, Arc<Path>)>,
+    files: FxHashMap<PathBuf, FileFacts>,
+}
+
+struct FileFacts {
+    name: Arc<str>,
+    identity: Arc<Path>,
+    /// Spares counting the characters of a huge line for each of its findings.
+    is_ascii: bool,
 }
 
 impl Locator {
     pub fn locate(&mut self, place: &Place) -> Location {
-        let path = &place.file.path;
-        let (file, identity) = self
-            .names
-            .entry(path.clone())
-            .or_insert_with(|| (shown(path).into(), identity(path).into()))
-            .clone();
-        let (line, column) = place.line_and_column();
-
         let text = place.file.text.as_str();
+        let facts = self.files.entry(place.file.path.clone()).or_insert_with_key(|path| FileFacts {
+            name: shown(path).into(),
+            identity: identity(path).into(),
+            is_ascii: text.is_ascii(),
+        });
+        let (line, column) = place.line_and_column();
         let start = text.floor_char_boundary(place.range.start as usize);
-        let before = &text[text.ceil_char_boundary(start.saturating_sub(EXCERPT_REACH))..start];
-        let before = before.rsplit(['\n', '\r', '\u{feff}']).next().unwrap_or_default();
+        let before =
+            text[(place.range.start + 1 - column) as usize..start].trim_start_matches(BYTE_ORDER_MARK);
+        let first_character = 1 + if facts.is_ascii { before.len() } else { before.chars().count() } as u32;
+
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(EXCERPT_REACH))..];
         let after = &text[start..text.floor_char_boundary(start + EXCERPT_REACH)];
-        let after = after.split(['\n', '\r']).next().unwrap_or_default();
-        let highlight = before.len()..before.len() + after.floor_char_boundary(place.range.len());
-        Location { file, identity, line, column, excerpt: format!("{before}{after}"), highlight }
+        let after = after.split(LINE_ENDS).next().unwrap_or_default();
+        let marked = &after[..after.floor_char_boundary(place.range.len())];
+        Location {
+            file: facts.name.clone(),
+            identity: facts.identity.clone(),
+            line,
+            column,
+            characters: first_character..first_character + marked.chars().count() as u32,
+            excerpt: format!("{before}{after}"),
+            highlight: before.len()..before.len() + marked.len(),
+        }
     }
 }

@@ -4,46 +4,56 @@
 //! stops there; [`Project::run`] goes on to check many sources and merge their [`Results`].
 
 mod baseline;
+mod candidate;
+mod command;
 mod config;
 mod database;
 mod discovery;
+mod file_check;
+mod file_kind;
 mod flags;
 mod gpus;
-mod language;
+mod layers;
 mod levels;
 mod location;
+mod memo;
 mod paths;
 mod plan;
 mod results;
+mod review;
 mod run;
+mod signs;
 mod suppress;
 mod targets;
+mod trail;
+mod variants;
 mod versions;
 
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
 pub use baseline::Baseline;
 pub use config::{CONFIG_NAME, Config, Settings};
-pub use database::{DATABASE_NAME, Database};
-pub use discovery::{Provenance, Source, walk};
+pub use database::{DATABASE_NAME, Database, database_places};
+pub use discovery::{Provenance, Source, Sources, walk};
+pub use file_kind::FileKind;
 pub use flags::{Flags, is_amd_triple, language_named, split_command};
 pub use gpus::{DEFAULT_GPUS, Gpu, GpuChoice};
-pub use language::FileKind;
 pub use levels::rule_named;
-pub use location::Location;
-pub use paths::{absolute, identity, read_text, require_existing, shown};
-pub use plan::{Plan, Reviewer};
+pub use location::{Location, start_of_file};
+use memo::Memo;
+pub use paths::{absolute, identity, read_text, require_existing, shared_depth, shown};
+pub use plan::Plan;
 pub use results::{
-    Coverage, Diagnostic, FileOutcome, Key, Obstacle, Occurrence, Remark, RemarkKind, Results, add_coverage,
+    Coverage, Diagnostic, FileOutcome, Key, Obstacle, Occurrence, Remark, Results, add_coverage, all_gpus,
 };
-pub use run::{RunOptions, contain_faults};
-use rustc_hash::FxHashMap;
+pub use review::Reviewer;
+pub use run::{Detail, RunOptions, contain_faults};
 pub use suppress::suppression_comment;
 pub use targets::Rejection;
 use targets::Targets;
+pub use trail::{RemarkKind, trail};
 pub use versions::Version;
 
 use crate::options::Language;
@@ -68,12 +78,14 @@ pub struct Request {
 #[derive(Default)]
 pub struct Project {
     request: Request,
-    configs_by_folder: Memo<PathBuf, Arc<Config>>,
-    database_paths_by_folder: Memo<PathBuf, Option<PathBuf>>,
+    /// By folder, or by the file that `--config` names.
+    configs: Memo<PathBuf, Arc<Config>>,
+    nearest_databases: Memo<PathBuf, Option<PathBuf>>,
     databases: Memo<PathBuf, Arc<Database>>,
+    /// By Clang version and overlays.
     toolchains: Memo<(u8, Vec<PathBuf>), Arc<Toolchain>>,
     /// By toolchain, GPUs and feature flags.
-    targets: Memo<(u32, Vec<GpuChoice>, Vec<String>), Arc<Targets>>,
+    targets: Memo<(u32, Vec<Gpu>, Vec<String>), Arc<Targets>>,
 }
 
 impl Project {
@@ -83,43 +95,41 @@ impl Project {
 
     /// The `gfxlint.toml` nearest above a file or in a folder, else an empty configuration.
     pub fn config_for(&self, path: &Path) -> Result<Arc<Config>> {
-        if let Some(chosen) = &self.request.config {
-            return self.configs_by_folder.get(chosen.clone(), || Config::load(chosen).map(Arc::new));
+        match &self.request.config {
+            Some(chosen) => self.configs.get(chosen.clone(), || Config::load(chosen).map(Arc::new)),
+            None if self.request.isolated => Ok(Arc::default()),
+            None => self.config_in(&folder_at(path)),
         }
-        if self.request.isolated { Ok(Arc::default()) } else { self.config_in(&folder_at(path)) }
     }
 
     fn config_in(&self, folder: &Path) -> Result<Arc<Config>> {
-        if let Some(known) = self.configs_by_folder.known(folder) {
-            return Ok(known);
-        }
-        let file = folder.join(CONFIG_NAME);
-        let config = match folder.parent() {
-            _ if file.exists() => Arc::new(Config::load(&file)?),
-            Some(parent) => self.config_in(parent)?,
-            None => Arc::default(),
-        };
-        self.configs_by_folder.get(folder.into(), || Ok(config))
+        self.configs.get(folder.into(), || {
+            let file = folder.join(CONFIG_NAME);
+            match folder.parent() {
+                _ if file.exists() => Config::load(&file).map(Arc::new),
+                Some(parent) => self.config_in(parent),
+                None => Ok(Arc::default()),
+            }
+        })
     }
 
     /// The database of `-p`, else of the configuration, else the nearest one above `path` or in a `build` there.
     pub fn database_for(&self, path: &Path) -> Result<Option<Arc<Database>>> {
+        let location = match self.chosen_database(path)? {
+            None if !self.request.isolated => self.nearest_database(&folder_at(path))?,
+            chosen => chosen,
+        };
+        let Some(location) = location else { return Ok(None) };
+        self.databases.get(location.clone(), || Database::load(&location).map(Arc::new)).map(Some)
+    }
+
+    fn chosen_database(&self, path: &Path) -> Result<Option<PathBuf>> {
         let config = self.config_for(path)?;
-        let location = match self.request.database.as_ref().or(config.compile_commands.as_ref()) {
-            Some(chosen) => Some(chosen.clone()),
-            None if self.request.isolated => None,
-            None => {
-                let folder = folder_at(path);
-                self.database_paths_by_folder.get(folder.clone(), || {
-                    let candidates = folder.ancestors().flat_map(|above| [above.into(), above.join("build")]);
-                    Ok(candidates.map(|folder| folder.join(DATABASE_NAME)).find(|file| file.is_file()))
-                })?
-            }
-        };
-        let load = |location: PathBuf| {
-            self.databases.get(location.clone(), || Database::load(&location).map(Arc::new))
-        };
-        location.map(load).transpose()
+        Ok(self.request.database.as_ref().or(config.compile_commands.as_ref()).cloned())
+    }
+
+    fn nearest_database(&self, folder: &Path) -> Result<Option<PathBuf>> {
+        self.nearest_databases.get(folder.into(), || Ok(database_places(folder).find(|file| file.is_file())))
     }
 }
 
@@ -130,32 +140,4 @@ fn folder_at(path: &Path) -> PathBuf {
         folder.pop();
     }
     folder
-}
-
-/// Values that are made once, by the first thread to ask.
-struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn known<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<V>
-    where
-        K: std::borrow::Borrow<Q>,
-    {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
-    }
-
-    fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = values.get(&key) {
-            return Ok(known.clone());
-        }
-        let value = make()?;
-        values.insert(key, value.clone());
-        Ok(value)
-    }
 }

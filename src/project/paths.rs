@@ -8,11 +8,16 @@ use anyhow::{Context, Result, bail};
 use crate::source::SourceFile;
 use crate::suggest::did_you_mean;
 
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// What the preprocessor calls text of its own.
+const PSEUDO_FILES: [&str; 2] = ["<built-in>", "<command line>"];
+
 static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
 /// The same path for every spelling of a file, also of one that exists only in an editor or inside gfxlint.
 pub fn identity(path: &Path) -> PathBuf {
-    if path.starts_with("<built-in>") {
+    if PSEUDO_FILES.iter().any(|name| path.starts_with(name)) {
         return path.into();
     }
     path.canonicalize().unwrap_or_else(|_| absolute(path))
@@ -41,10 +46,15 @@ pub fn shown(path: &Path) -> String {
     if relative == Path::new("") { ".".into() } else { relative.to_string_lossy().into_owned() }
 }
 
+/// How many leading components two paths have in common.
+pub fn shared_depth(one: &Path, other: &Path) -> usize {
+    one.components().zip(other.components()).take_while(|(a, b)| a == b).count()
+}
+
 /// The way from the absolute folder `base` to `path`, with `/` on every system. A path that shares no folder with
 /// it, such as a system header's, stays as it is.
 pub fn relative_to(base: &Path, path: &Path) -> String {
-    let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let shared = shared_depth(base, path);
     if shared <= 1 {
         return path.to_string_lossy().into_owned();
     }
@@ -54,7 +64,7 @@ pub fn relative_to(base: &Path, path: &Path) -> String {
 }
 
 pub fn require_existing(path: &Path) -> Result<()> {
-    if path.exists() {
+    if path.try_exists().with_context(|| format!("cannot read '{}'", path.display()))? {
         return Ok(());
     }
     bail!("'{}' does not exist{}", path.display(), similar_path(path).unwrap_or_default())
@@ -77,7 +87,7 @@ pub fn read_source(path: &Path) -> Result<SourceFile> {
 
 /// Reads a file of settings, by the rules for source files.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(read_source(path)?.text.trim_start_matches('\u{feff}').into())
+    Ok(read_source(path)?.text.trim_start_matches(BYTE_ORDER_MARK).into())
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::gpus::Gpu;
 use super::location::Location;
+use super::trail::RemarkKind;
 use crate::findings::{Code, Level};
 
 /// GPUs by Clang version.
@@ -13,6 +14,10 @@ pub type Coverage = BTreeMap<u8, BTreeSet<Gpu>>;
 
 pub fn add_coverage(coverage: &mut Coverage, clang: u8, gpus: impl IntoIterator<Item = Gpu>) {
     coverage.entry(clang).or_default().extend(gpus);
+}
+
+pub fn all_gpus(coverage: &Coverage) -> BTreeSet<&Gpu> {
+    coverage.values().flatten().collect()
 }
 
 /// Findings with equal keys are reported as one.
@@ -39,13 +44,7 @@ impl Key {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RemarkKind {
-    /// A step of the macro trail.
-    Macro,
-    Note,
-}
-
+/// A step of a finding's [`trail`](super::trail).
 #[derive(Clone, Debug)]
 pub struct Remark {
     pub kind: RemarkKind,
@@ -127,12 +126,14 @@ pub struct Results {
     pub notes: BTreeSet<String>,
     /// File, line and column of each call with an argument of unknown type.
     pub unchecked_calls: BTreeSet<(Arc<str>, u32, u32)>,
+    /// Whether the summary lists those calls, besides counting them.
+    pub lists_unchecked_calls: bool,
     /// Kept only when asked for, as they grow with the number of files.
     pub outcomes: Vec<FileOutcome>,
 }
 
 impl Results {
-    pub fn add(&mut self, key: Key, occurrence: Occurrence) {
+    pub(super) fn add(&mut self, key: Key, occurrence: Occurrence) {
         let known = self.findings.entry(key).or_insert_with(|| Vec::with_capacity(1));
         match known.binary_search_by_key(&occurrence.clang, |it| it.clang) {
             Ok(index) => known[index].merge(occurrence),
@@ -140,7 +141,8 @@ impl Results {
         }
     }
 
-    pub fn merge(&mut self, mut other: Self) {
+    pub(super) fn merge(&mut self, mut other: Self) {
+        // Only the smaller side is inserted one by one.
         if other.findings.len() > self.findings.len() {
             std::mem::swap(&mut self.findings, &mut other.findings);
         }

@@ -4,14 +4,18 @@
 //! gfxlint: (allow|allow-file) RULE[, RULE...] [on GPU[, GPU...]] [-- reason]
 //! ```
 
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
+use super::file_kind::FileKind;
 use super::gpus::{Gpu, GpuChoice};
-use super::language::comments;
 use super::levels::rule_named;
+use super::paths::BYTE_ORDER_MARK;
+use super::signs::{LINE_ENDS, comments};
 use crate::findings::{Code, Finding, Note};
 use crate::source::{Place, SourceFile};
 use crate::toolchain::Toolchain;
@@ -36,12 +40,12 @@ struct Suppression {
 }
 
 /// One file's suppressions by the line that they cover; `None` is the whole file.
-type ByLine = FxHashMap<Option<u32>, Vec<Suppression>>;
+type ByLine = FxHashMap<Option<u32>, Vec<Rc<Suppression>>>;
 
 /// Reads a file's comments when a finding first lands in it.
 #[derive(Default)]
 pub struct Suppressions {
-    files: FxHashMap<std::path::PathBuf, ByLine>,
+    files: FxHashMap<PathBuf, ByLine>,
 }
 
 impl Suppressions {
@@ -49,61 +53,94 @@ impl Suppressions {
     pub fn apply(&mut self, finding: &mut Finding, gpus: &[Gpu], toolchain: &Toolchain) {
         let origin = &finding.origin;
         let macros = origin.macros.iter().map(|(_, place)| place);
+        let mut covering = Vec::new();
         for place in [&origin.place, &origin.expansion].into_iter().chain(&finding.statement).chain(macros) {
             let by_line = self.files.entry(place.file.path.clone()).or_insert_with(|| read(&place.file));
             if by_line.is_empty() {
                 continue;
             }
             let lines = [None, Some(place.line_and_column().0)];
-            for Suppression { comment, allowance } in
-                lines.iter().filter_map(|line| by_line.get(line)).flatten()
-            {
-                match allowance {
-                    Ok(allowance) if allowance.rules.contains(&finding.code) => {
-                        let covers = |gpu| {
-                            allowance.gpus.is_empty()
-                                || allowance.gpus.iter().any(|name| name.covers(gpu, toolchain))
-                        };
-                        finding.targets = finding.targets.filter(|index| !covers(&gpus[index]));
-                    }
-                    Ok(_) => {}
-                    Err(error) => {
-                        let message = format!("this suppression has no effect: {error}");
-                        if finding.notes.iter().all(|note| note.message != message) {
-                            finding.notes.push(Note { message, place: Some(comment.clone()) });
-                        }
-                    }
+            covering.extend(lines.iter().filter_map(|line| by_line.get(line)).flatten().cloned());
+        }
+        for suppression in covering {
+            suppression.apply(finding, gpus, toolchain);
+        }
+    }
+}
+
+impl Suppression {
+    fn apply(&self, finding: &mut Finding, gpus: &[Gpu], toolchain: &Toolchain) {
+        match &self.allowance {
+            Ok(allowance) if allowance.rules.contains(&finding.code) => {
+                finding.targets = finding.targets.filter(|index| !allowance.covers(&gpus[index], toolchain));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let message = format!("this suppression has no effect: {error}");
+                if finding.notes.iter().all(|note| note.message != message) {
+                    finding.notes.push(Note { message, place: Some(self.comment.clone()) });
                 }
             }
         }
     }
 }
 
+impl Allowance {
+    fn covers(&self, gpu: &Gpu, toolchain: &Toolchain) -> bool {
+        self.gpus.is_empty() || self.gpus.iter().any(|choice| choice.covers(gpu, toolchain))
+    }
+}
+
 fn read(file: &Arc<SourceFile>) -> ByLine {
-    let text = file.text.as_str();
     let mut by_line = ByLine::default();
-    if !text.contains(MARK) {
+    if !file.text.contains(MARK) {
         return by_line;
     }
-    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\\' | '\u{feff}');
-    // From the last comment to the first, so that the code after a run of comments is found once.
-    let mut following = (text.len(), text.len());
-    for comment in comments(file).into_iter().rev() {
-        let after = text.len() - text[comment.range.end as usize..].trim_start_matches(is_blank).len();
-        let next_code = if after == following.0 { following.1 } else { after };
-        following = (comment.range.start as usize, next_code);
-
-        let body = comment.text().trim_start_matches(['/', '*', '!']).trim_end_matches("*/").trim();
+    let comments = all_comments(file);
+    for (comment, next_code) in comments.iter().zip(code_after(&comments, &file.text)) {
+        let body = comment.text().trim_start_matches(['/', '*', '!', ';']).trim_end_matches("*/").trim();
         let Some(order) = body.strip_prefix(MARK) else { continue };
         let (own_line, column) = comment.line_and_column();
-        let stands_alone = text[(comment.range.start + 1 - column) as usize..comment.range.start as usize]
-            .chars()
-            .all(is_blank);
-        let line = if stands_alone { file.line_and_column(next_code as u32).0 } else { own_line };
+        let start = comment.range.start as usize;
+        let stands_alone = file.text[start + 1 - column as usize..start].chars().all(is_blank);
+        let line = if stands_alone { file.line_and_column(next_code).0 } else { own_line };
         let scope = (!order.trim_start().starts_with("allow-file")).then_some(line);
-        by_line.entry(scope).or_default().push(Suppression { allowance: parse(order), comment });
+        let suppression = Suppression { allowance: parse(order), comment: comment.clone() };
+        by_line.entry(scope).or_default().push(Rc::new(suppression));
     }
     by_line
+}
+
+/// In order. An assembly file also has those that start with `;`.
+fn all_comments(file: &Arc<SourceFile>) -> Vec<Place> {
+    let mut comments = comments(file);
+    if matches!(FileKind::of(&file.path), Some(FileKind::Assembly(_))) {
+        for &start in file.line_starts() {
+            let line = file.text[start as usize..].split(LINE_ENDS).next().unwrap_or_default();
+            let range = line.find(';').map(|at| start + at as u32..start + line.len() as u32);
+            comments.extend(range.map(|range| Place { file: file.clone(), range }));
+        }
+        comments.sort_by_key(|comment| comment.range.start);
+        comments.dedup_by(|inner, outer| inner.range.start < outer.range.end && !inner.text().contains(MARK));
+    }
+    comments
+}
+
+/// For each comment, the offset of the next text that is no comment.
+fn code_after(comments: &[Place], text: &str) -> Vec<u32> {
+    let skip_blanks =
+        |from: u32| (text.len() - text[from as usize..].trim_start_matches(is_blank).len()) as u32;
+    let mut offsets: Vec<_> = comments.iter().map(|comment| skip_blanks(comment.range.end)).collect();
+    for next in (1..comments.len()).rev() {
+        if offsets[next - 1] == comments[next].range.start {
+            offsets[next - 1] = offsets[next];
+        }
+    }
+    offsets
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\\' | BYTE_ORDER_MARK)
 }
 
 fn parse(order: &str) -> Result<Allowance> {

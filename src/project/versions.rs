@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::paths::{read_text, shown};
 use crate::toolchain::{DEFAULT_VERSION, Toolchain, VERSIONS};
@@ -36,38 +36,34 @@ impl Default for Version {
 
 impl Version {
     pub fn parse_clang(text: &str) -> Result<Self> {
-        let clang = text.parse().ok().filter(|clang| VERSIONS.contains(clang)).ok_or_else(|| {
-            let digits =
-                text.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<u32>().ok());
-            let distance =
-                |&&version: &&u8| digits.unwrap_or(DEFAULT_VERSION.into()).abs_diff(version.into());
-            let nearest = VERSIONS.iter().min_by_key(distance).unwrap_or(&DEFAULT_VERSION);
-            let (first, last) = (VERSIONS[0], VERSIONS[VERSIONS.len() - 1]);
-            anyhow!(
-                "unknown Clang version '{text}' (gfxlint knows {first} to {last}); did you mean '{nearest}'?"
-            )
-        })?;
-        Ok(Self { clang, rocm: None })
+        if let Some(clang) = text.parse().ok().filter(|clang| VERSIONS.contains(clang)) {
+            return Ok(Self { clang, rocm: None });
+        }
+        let (first, last) = (VERSIONS[0], VERSIONS[VERSIONS.len() - 1]);
+        let number = text.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<u32>().ok());
+        let nearest = number.unwrap_or(DEFAULT_VERSION.into()).clamp(first.into(), last.into());
+        bail!("unknown Clang version '{text}' (gfxlint knows {first} to {last}); did you mean '{nearest}'?")
     }
 
     pub fn parse_clang_list(list: &str) -> Result<Vec<Self>> {
-        if list == "all" {
+        if list.eq_ignore_ascii_case("all") {
             return Ok(VERSIONS.iter().map(|&clang| Self { clang, rocm: None }).collect());
         }
-        list.split(',').map(str::trim).map(Self::parse_clang).collect()
+        list_items(list).map(Self::parse_clang).collect()
+    }
+
+    /// Only the major and minor numbers count, and `7` is 7.0.
+    fn parse_rocm(release: &str) -> Result<Self> {
+        let major_and_minor = release.split('.').chain(["0"]).take(2).collect::<Vec<_>>().join(".");
+        let Some(&(_, clang)) = ROCM_RELEASES.iter().find(|(known, _)| *known == major_and_minor) else {
+            let known = ROCM_RELEASES.map(|(known, _)| known).join(", ");
+            bail!("unknown ROCm release '{release}'; try one of {known}, or --clang");
+        };
+        Ok(Self { clang, rocm: Some(release.into()) })
     }
 
     pub fn parse_rocm_list(list: &str) -> Result<Vec<Self>> {
-        let parse = |release: &str| {
-            let major_and_minor = release.split('.').chain(["0"]).take(2).collect::<Vec<_>>().join(".");
-            let &(_, clang) =
-                ROCM_RELEASES.iter().find(|(known, _)| *known == major_and_minor).ok_or_else(|| {
-                    let known = ROCM_RELEASES.map(|(known, _)| known).join(", ");
-                    anyhow!("unknown ROCm release '{release}'; try one of {known}, or --clang")
-                })?;
-            Ok(Self { clang, rocm: Some(release.into()) })
-        };
-        list.split(',').map(str::trim).map(parse).collect()
+        list_items(list).map(Self::parse_rocm).collect()
     }
 
     /// What the summary must own up to.
@@ -89,6 +85,12 @@ impl Version {
                 .map_err(|error| anyhow!("{}:{}: {}", shown(path), error.line, error.message))
         })
     }
+}
+
+/// Items are separated by commas or, as in CMake's lists, by semicolons.
+pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
+    const SEPARATORS: [char; 2] = [',', ';'];
+    list.trim_end().trim_end_matches(SEPARATORS).split(SEPARATORS).map(str::trim)
 }
 
 /// The default first, since its tables are the likeliest to be read anyway.

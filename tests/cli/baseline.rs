@@ -70,3 +70,29 @@ fn other_files_are_refused() {
     sandbox.write("known.json", "[]");
     sandbox.run("check --baseline known.json").expect(2, "is not a baseline");
 }
+
+#[test]
+fn each_configuration_brings_its_own() {
+    let source = format!("void f(int a) {{ {CALL} }}");
+    let sandbox = Sandbox::with(&[
+        ("gfxlint.toml", "baseline = 'known.json'"),
+        ("a/gfxlint.toml", ""),
+        ("a/k.cl", &source),
+        ("b/gfxlint.toml", "baseline = 'known.json'"),
+        ("b/k.cl", &source),
+        ("k.cl", &source),
+    ]);
+    sandbox.run("check --write-baseline").expect(0, "wrote 3 findings to known.json");
+    sandbox.run("check b --write-baseline").expect(0, "wrote 1 finding to b/known.json");
+    sandbox.run("check").expect(0, "note: known.json hides 3 findings");
+    sandbox.run("check k.cl --write-baseline").expect(0, "wrote 1 finding to known.json");
+    sandbox.run("check b/k.cl k.cl").expect(0, "0 errors");
+}
+
+#[test]
+fn a_finding_on_the_command_line_is_known_in_any_folder() {
+    let sandbox = Sandbox::with(&[("src/k.cl", "")]);
+    sandbox.run("check --write-baseline known.json -- -include gone.h").expect(0, "wrote 1 finding");
+    run_in(&sandbox.path("src"), "check --baseline ../known.json -- -include gone.h", "")
+        .expect(0, "hides 1");
+}

@@ -85,3 +85,18 @@ fn every_released_key_is_still_read() {
     let run = run_in(&fixtures().join("formats"), "check known.cl --config every-key.toml", "");
     run.expect(0, "with Clang 19, 21 for gfx900, gfx1010").expect(0, "baseline-1.json hides 1 finding");
 }
+
+#[test]
+fn a_bundled_projects_own_stops_nothing_else() {
+    let sandbox = Sandbox::with(&[
+        ("k.cl", DOT),
+        ("vendor/broken/gfxlint.toml", "future-key = 1"),
+        ("vendor/broken/k.cl", ""),
+        ("vendor/sound/gfxlint.toml", ""),
+        ("vendor/sound/k.cl", DOT),
+    ]);
+    sandbox.run("check").expect(2, "unknown key 'future-key'").expect(2, "2 errors");
+    sandbox.write("gfxlint.toml", "exclude = 'vendor'");
+    sandbox.run("check").expect(1, "Checked 1 file");
+    sandbox.run("check vendor/sound").expect(1, "vendor/sound/k.cl:1");
+}

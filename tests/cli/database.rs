@@ -134,3 +134,78 @@ fn faults_name_their_cause() {
         sandbox.run("check -p out").expect(2, cause);
     }
 }
+
+#[test]
+fn flags_for_one_gpu_apply_to_it_alone() {
+    let source = format!("#if ON\n{HIP_DOT}#endif\n");
+    let command = "hipcc --offload-arch=gfx900,gfx1010 -Xarch_gfx1010 -DON";
+    let sandbox = project(&[("k.hip", &source)], &[("k.hip", command)]);
+    sandbox.run("check -p out").expect(1, "for gfx900, gfx1010:");
+    assert_eq!(sandbox.findings("-p out"), ["k.hip:2 error missing-feature gfx1010"]);
+    assert_eq!(sandbox.findings("-p out --arch gfx803,rdna1"), ["k.hip:2 error missing-feature gfx1010"]);
+}
+
+#[test]
+fn steps_that_compile_nothing_for_the_gpu_do_not_count() {
+    let sandbox = Sandbox::with(&[("k.hip", "#ifndef ON\n#error\n#endif\n")]);
+    let commands = [
+        "hipcc -DON --offload-arch=gfx900 -c k.hip",
+        "",
+        "clang-format -i k.hip",
+        "clang -cc1 -triple x86_64-linux-gnu -aux-triple amdgcn-amd-amdhsa -x hip k.hip",
+    ];
+    let entries = commands.map(|command| json!({"file": "k.hip", "command": command}));
+    sandbox.write("compile_commands.json", json!(entries).to_string());
+    sandbox.run("check -p .").expect(0, "for gfx900: 0 errors");
+}
+
+#[test]
+fn a_listed_header_is_checked_through_its_includers() {
+    let header = format!("#ifndef READY\n#error include k.hip\n#endif\n{HIP_DOT}");
+    let files = [("k.hip", "#define READY\n#include \"dot.h\"\n"), ("dot.h", &header)];
+    let command = "wrapper -x rocm --amdgpu-target=gfx900";
+    let sandbox = project(&files, &[("k.hip", command), ("dot.h", command)]);
+    assert_eq!(sandbox.findings("-p out"), ["dot.h:4 error missing-feature gfx900"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_source_finds_the_headers_beside_the_link() {
+    let files = [("store/blob", "#include \"dot.h\"\n"), ("src/dot.h", DOT)];
+    let sandbox = project(&files, &[("src/k.cl", "clang -mcpu=gfx900")]);
+    std::os::unix::fs::symlink("../store/blob", sandbox.path("src/k.cl")).unwrap();
+    assert_eq!(sandbox.findings("-p out"), ["src/dot.h:1 error missing-feature gfx900"]);
+}
+
+#[test]
+fn a_flawed_command_for_a_missing_file_does_not_matter() {
+    let sandbox = project(&[("k.cl", "")], &[("k.cl", "clang"), ("gone.hip", "hipcc @gone.rsp")]);
+    sandbox.run("check -p out").expect(0, "'gone.hip' in out/compile_commands.json does not exist");
+}
+
+#[test]
+fn nvccs_options_file_is_read() {
+    let files = [("src/k.cu", "#include <dot.h>\n"), ("inc/dot.h", HIP_DOT), ("out/inc.rsp", "-I\"../inc\"")];
+    let sandbox = project(&files, &[("src/k.cu", "nvcc --options-file inc.rsp -x cu")]);
+    assert_eq!(sandbox.findings("src -p out --arch gfx900"), ["inc/dot.h:1 error missing-feature gfx900"]);
+}
+
+#[test]
+fn one_from_another_machine_gets_a_short_answer() {
+    let entry = |number| {
+        let file = format!(r"C:\src\k{number}.hip");
+        json!({"directory": r"C:\build", "file": file, "command": r#"C:\ROCm\hipcc.exe "-IC:\inc\" -c"#})
+    };
+    let database = Value::from_iter((0..100).map(entry)).to_string();
+    let run = Sandbox::with(&[("compile_commands.json", &database)]).run("check -p .");
+    run.expect(2, "does not exist").expect(2, "(and 97 more)");
+}
+
+#[test]
+fn cpp_for_a_gpu_without_hip_never_passes_unread() {
+    let command = "clang++ --target=amdgcn-amd-amdhsa -mcpu=gfx900";
+    let sandbox =
+        project(&[("bare.cpp", DOT), ("hip.cpp", HIP_DOT)], &[("bare.cpp", command), ("hip.cpp", command)]);
+    let run = sandbox.run("check -p out");
+    run.expect(2, "cannot check 'bare.cpp': C++ for an AMD GPU without HIP").expect(2, "hip.cpp:1:");
+}

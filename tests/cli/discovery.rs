@@ -153,3 +153,52 @@ fn links_are_followed_once() {
     assert_eq!(run.findings(), ["linked/dot.h:1 error missing-feature gfx900"]);
     assert_eq!(run.json()["summary"]["files"], 2);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_goes_by_its_name_without_links() {
+    let config = "[[override]]\npaths = 'src'\narch = 'gfx900'";
+    let sandbox = Sandbox::with(&[("gfxlint.toml", config), ("src/k.cl", DOT)]);
+    std::os::unix::fs::symlink("src", sandbox.path("bazel-project")).unwrap();
+    assert_eq!(sandbox.findings(""), ["src/k.cl:1 error missing-feature gfx900"]);
+}
+
+/// Its path is too long to open, which unlike a permission also stops the superuser.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_that_cannot_be_read_loses_no_other() {
+    let nest = vec!["d".repeat(200); 12].join("/");
+    let sandbox = Sandbox::with(&[
+        ("k.cl", DOT),
+        (&format!("data/{nest}/.keep"), ""),
+        (&format!("more/{nest}/k.cl"), ""),
+    ]);
+    std::fs::rename(sandbox.path("more"), sandbox.path(&format!("data/{nest}/more"))).unwrap();
+    sandbox.run("check").expect(2, "cannot read 'data/").expect(2, "k.cl:1:25");
+    sandbox.write("gfxlint.toml", "exclude = 'data'");
+    sandbox.run("check").expect(1, "k.cl:1:25");
+}
+
+#[test]
+fn a_gitignore_above_the_repository_has_no_say() {
+    let sandbox = Sandbox::with(&[(".gitignore", "*.cl\n"), ("repo/.git/HEAD", ""), ("repo/k.cl", DOT)]);
+    assert_eq!(failing_files(&sandbox, "repo"), ["repo/k.cl"]);
+}
+
+#[test]
+fn a_hook_skips_what_a_search_would_skip() {
+    let sandbox = Sandbox::with(&[
+        (".gfxlintignore", "old/\n"),
+        ("old/deep/a.cl", DOT),
+        (".hidden/b.cl", DOT),
+        ("src/c.cl", DOT),
+    ]);
+    assert_eq!(failing_files(&sandbox, "--force-exclude old/deep/a.cl .hidden/b.cl src/c.cl"), ["src/c.cl"]);
+}
+
+#[test]
+fn files_may_follow_the_double_dash() {
+    let sandbox = Sandbox::with(&[("a.cl", DOT), ("b.cl", DOT), ("c.cl", DOT)]);
+    assert_eq!(failing_files(&sandbox, "-- b.cl"), ["b.cl"]);
+    assert_eq!(failing_files(&sandbox, "a.cl -- clang -c b.cl -o c.cl"), ["a.cl", "b.cl"]);
+}

@@ -117,3 +117,27 @@ fn completions_and_the_man_page_know_the_options() {
         .expect(0, "GFXLINT CHECK")
         .expect(0, r"\-\-write\-baseline");
 }
+
+#[test]
+fn character_columns_skip_a_byte_order_mark_and_hold_on_long_lines() {
+    let sandbox = Sandbox::with(&[
+        ("marked.cl", &format!("\u{feff}{DOT}")),
+        ("long.cl", &format!("/*{}*/{DOT}", "é".repeat(1000))),
+    ]);
+    let run = sandbox.run("check --format github");
+    run.expect(1, "file=marked.cl,line=1,col=25,endColumn=47").expect(1, "file=long.cl,line=1,col=1029,");
+}
+
+#[test]
+fn users_text_is_no_placeholder_and_no_old_style_command() {
+    let sandbox = Sandbox::with(&[("k.cl", "#error {0} {x}\n"), ("##[group]a.cl", "\0")]);
+    let log = sandbox.run("check k.cl --format sarif").json();
+    assert!(log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap().starts_with("{{0}} {{x}}\n"));
+    assert!(!sandbox.run("check --format github").expect(2, "binary file").stderr.contains("##["));
+}
+
+#[test]
+fn users_text_opens_no_markdown_block() {
+    let sandbox = Sandbox::with(&[("- [x] k.cl", DOT)]);
+    sandbox.run("matrix --format markdown").expect(1, "\n1. &#45; \\[x\\] k.cl");
+}

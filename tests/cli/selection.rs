@@ -21,6 +21,7 @@ fn families_products_and_target_ids() {
     );
     assert_eq!(checked("--arch cdna3 --rocm 6.4.1"), "19: gfx940,gfx941,gfx942");
     assert_eq!(checked("--arch 'gfx906;gfx900;gfx906'"), "22: gfx900,gfx906");
+    assert_eq!(checked("--arch 'gfx906 gfx900, RX 7600' --clang '21;22'"), "21,22: gfx900,gfx906,gfx1102");
     assert_eq!(checked("--arch none --clang all"), "16,17,18,19,20,21,22,23: none");
     assert_eq!(checked("--arch all").split(',').count(), 53);
 }

@@ -49,3 +49,12 @@ fn a_faulty_one_hides_nothing_and_says_why() {
         Sandbox::with(&[("k.cl", &source)]).run("check --arch gfx900").expect(1, reason);
     }
 }
+
+#[test]
+fn assembly_has_its_own_comments() {
+    let source = "DOT ; gfxlint: allow unsupported-instruction\n\
+                  ; gfxlint: allow unsupported-instruction -- isn't run\n; More; and more.\nDOT\n\
+                  DOT ; why // gfxlint: allow unsupported-instruction\nDOT\n";
+    let sandbox = Sandbox::with(&[("k.s", &source.replace("DOT", "v_dot4_i32_i8 v0, v1, v2, v3"))]);
+    assert_eq!(sandbox.findings("k.s --arch gfx900"), ["k.s:6 error unsupported-instruction gfx900"]);
+}

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, Matrix};
-use crate::output::text::{printable, summary_notes, verdict_line};
+use super::table::{BlockerText, Cell, Matrix};
+use crate::output::escape::printable;
+use crate::output::text::{summary_notes, verdict_line};
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -39,42 +40,36 @@ li:target { background: #eb04; }
 
 pub fn write(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
     writeln!(out, "{HEAD}\n<p>{}</p>", escape(&verdict_line(matrix.results)))?;
-
-    let titles: String = matrix
-        .columns
-        .iter()
-        .map(|column| format!("<th scope=\"col\">{}</th>", escape(&matrix.title(column))))
-        .collect();
-    writeln!(
-        out,
-        "<table>\n<thead><tr><th scope=\"col\">{}</th>{titles}</tr></thead>\n<tbody>",
-        matrix.heading
-    )?;
-    for (index, row) in matrix.rows.iter().enumerate() {
-        let cells: String = matrix.cells(index).map(cell).collect();
-        writeln!(out, "<tr><th scope=\"row\">{}</th>{cells}</tr>", escape(&row.name()))?;
-    }
-    let totals: String = matrix.columns.iter().map(|column| format!("<td>{}</td>", column.total())).collect();
-    writeln!(out, "</tbody>\n<tfoot><tr><th scope=\"row\">Passing</th>{totals}</tr></tfoot>\n</table>")?;
-
+    write_table(out, matrix)?;
     if !matrix.blockers.is_empty() {
-        writeln!(out, "<h2>What stands in the way</h2>\n<ol>")?;
-        for blocker in matrix.blocker_texts() {
-            let gpus = blocker.gpus.map(|gpus| format!("<br>on {}", escape(&gpus))).unwrap_or_default();
-            let help: String = blocker.help.iter().map(|help| aside(help)).collect();
-            writeln!(
-                out,
-                "<li id=\"b{}\"><code>{}</code>{gpus}{help}</li>",
-                blocker.number,
-                escape(&blocker.message)
-            )?;
-        }
-        writeln!(out, "</ol>")?;
+        write_blockers(out, matrix)?;
     }
-    for note in summary_notes(matrix.results, matrix.verbose) {
+    for note in summary_notes(matrix.results) {
         writeln!(out, "{}", aside(&format!("Note: {note}")))?;
     }
     writeln!(out, "</body>\n</html>")
+}
+
+fn write_table(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
+    let heading = |scope: &str, text: &str| format!("<th scope=\"{scope}\">{}</th>", escape(text));
+    let titles: String = matrix.columns.iter().map(|column| heading("col", &matrix.title(column))).collect();
+    writeln!(out, "<table>\n<thead><tr>{}{titles}</tr></thead>\n<tbody>", heading("col", matrix.heading))?;
+    for (index, row) in matrix.rows.iter().enumerate() {
+        let cells: String = matrix.cells(index).map(cell).collect();
+        writeln!(out, "<tr>{}{cells}</tr>", heading("row", &row.name()))?;
+    }
+    let totals: String = matrix.columns.iter().map(|column| format!("<td>{}</td>", column.total())).collect();
+    writeln!(out, "</tbody>\n<tfoot><tr>{}{totals}</tr></tfoot>\n</table>", heading("row", "Passing"))
+}
+
+fn write_blockers(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
+    writeln!(out, "<h2>What stands in the way</h2>\n<ol>")?;
+    for BlockerText { number, message, gpus, help } in matrix.blocker_texts() {
+        let gpus = gpus.map(|gpus| format!("<br>on {}", escape(&gpus))).unwrap_or_default();
+        let help: String = help.iter().map(|help| aside(help)).collect();
+        writeln!(out, "<li id=\"b{number}\"><code>{}</code>{gpus}{help}</li>", escape(&message))?;
+    }
+    writeln!(out, "</ol>")
 }
 
 fn cell(cell: &Cell) -> String {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Blocker, Matrix};
+use super::table::{Blocker, Matrix};
 use crate::output::json::{summary, write_value};
 use crate::output::text::level_name;
 use crate::project::{Coverage, Gpu};
@@ -26,7 +26,7 @@ pub fn write(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
         "columns": Value::from_iter(columns),
         "rows": Value::from_iter(rows),
         "blockers": Value::from_iter(matrix.blockers.iter().zip(1..).map(|(found, id)| blocker(found, id))),
-        "summary": summary(matrix.results, matrix.verbose),
+        "summary": summary(matrix.results),
     });
     write_value(out, &document)
 }

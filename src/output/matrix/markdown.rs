@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, Matrix};
-use crate::output::text::{printable, summary_notes, verdict_line};
+use super::table::{Cell, Matrix};
+use crate::output::escape::printable;
+use crate::output::text::{summary_notes, verdict_line};
 
 pub fn write(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
     write_row(out, matrix.heading, matrix.columns.iter().map(|column| matrix.title(column)))?;
@@ -20,7 +21,7 @@ pub fn write(out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
         let gpus = blocker.gpus.map(|gpus| format!(" on {gpus}")).unwrap_or_default();
         writeln!(out, "{}. {}{gpus}", blocker.number, literal(&blocker.message))?;
     }
-    for note in summary_notes(matrix.results, matrix.verbose) {
+    for note in summary_notes(matrix.results) {
         writeln!(out, "\nNote: {}", escape(&note))?;
     }
     writeln!(out, "\n{}", verdict_line(matrix.results))
@@ -33,7 +34,7 @@ fn write_row(out: &mut dyn Write, first: &str, rest: impl Iterator<Item = String
 /// A code span where every renderer keeps that intact, else escaped text.
 fn literal(text: &str) -> String {
     let shown = printable(text);
-    if shown.contains(['`', '|', '<', '[', '\\']) { escape(text) } else { format!("`{shown}`") }
+    if shown.contains(['`', '|', '<', '[', '\\']) { inline(escape(text)) } else { format!("`{shown}`") }
 }
 
 fn escape(text: &str) -> String {
@@ -45,4 +46,13 @@ fn escape(text: &str) -> String {
         _ => c.to_string(),
     };
     printable(text).chars().map(escape).collect()
+}
+
+/// After a list's number, an indent or another marker would open a block of its own.
+fn inline(escaped: String) -> String {
+    let opens_block = |c: &char| c.is_ascii_digit() || matches!(c, ' ' | '\t' | '-' | '+');
+    match escaped.chars().next().filter(opens_block) {
+        Some(first) => format!("&#{};{}", u32::from(first), &escaped[1..]),
+        None => escaped,
+    }
 }

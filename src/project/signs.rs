@@ -1,12 +1,12 @@
-//! Tells a file's language, and whether it is GPU code, from its name and text.
+//! Tells a file's language, and whether it is GPU code, from its text.
 
-use std::path::Path;
 use std::sync::Arc;
 
+use super::paths::BYTE_ORDER_MARK;
 use crate::options::{Dialect, Language};
 use crate::source::{self, Place, SourceFile};
 
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
+pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const HIP_WORDS: &[&str] =
     &["__global__", "__device__", "__shared__", "hipLaunchKernelGGL", "__HIP_DEVICE_COMPILE__"];
 const CPP_WORDS: &[&str] = &["template", "namespace", "constexpr", "typename", "static_cast", "decltype"];
@@ -37,60 +37,6 @@ const MNEMONIC_PREFIXES: &[&str] = &[
     "scratch_store_",
 ];
 
-/// What a file's extension says about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    C,
-    Cpp,
-    OpenCl,
-    Hip,
-    Assembly(Language),
-    /// A `.h` file, which may be in any language.
-    Header,
-    CppHeader,
-    HipHeader,
-    OpenClHeader,
-}
-
-impl FileKind {
-    pub fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?.to_str()?;
-        Some(match extension.to_ascii_lowercase().as_str() {
-            "c" => Self::C,
-            "cpp" | "cc" | "cxx" | "c++" => Self::Cpp,
-            "cl" | "ocl" => Self::OpenCl,
-            "hip" | "cu" => Self::Hip,
-            "s" if extension == "S" => Self::Assembly(Language::AssemblyWithPreprocessor),
-            "s" | "asm" => Self::Assembly(Language::Assembly),
-            "h" => Self::Header,
-            "hpp" | "hh" | "hxx" | "h++" => Self::CppHeader,
-            "cuh" => Self::HipHeader,
-            "clh" => Self::OpenClHeader,
-            _ => return None,
-        })
-    }
-
-    pub fn is_header(self) -> bool {
-        matches!(self, Self::Header | Self::CppHeader | Self::HipHeader | Self::OpenClHeader)
-    }
-
-    /// Whether only GPU code has this extension.
-    pub fn is_for_gpus(self) -> bool {
-        matches!(self, Self::OpenCl | Self::Hip | Self::HipHeader | Self::OpenClHeader)
-    }
-
-    /// The language, unless it takes the text to tell.
-    pub fn language(self) -> Option<Language> {
-        match self {
-            Self::C => Some(Language::C),
-            Self::Cpp | Self::Hip | Self::CppHeader | Self::HipHeader => Some(Language::Hip),
-            Self::OpenCl | Self::OpenClHeader => Some(Language::OpenCl),
-            Self::Assembly(language) => Some(language),
-            Self::Header => None,
-        }
-    }
-}
-
 /// What the words of a C-family file, outside its comments, give away.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Signs {
@@ -112,6 +58,7 @@ impl Signs {
                 signs.amd |= has_asm && words(part).any(is_mnemonic);
                 continue;
             }
+            // A launch, but not the marker of a merge conflict.
             signs.hip |= part.contains("<<<") && !part.contains("<<<<");
             for word in words(part) {
                 signs.hip |= HIP_WORDS.contains(&word);
@@ -129,6 +76,10 @@ impl Signs {
         if self.hip || self.cpp { Some(Language::Hip) } else { self.opencl.then_some(Language::OpenCl) }
     }
 
+    pub fn is_hip(self) -> bool {
+        self.hip
+    }
+
     pub fn is_gpu_code(self) -> bool {
         self.hip || self.amd || (self.opencl && !self.cpp)
     }
@@ -136,23 +87,28 @@ impl Signs {
 
 /// Whether an assembly file has a directive or an instruction of AMD's GPUs.
 pub fn is_amd_assembly(file: &Arc<SourceFile>) -> bool {
-    without_comments(file).split(LINE_ENDS).any(|line| {
-        let line = line.split(';').next().unwrap_or_default().trim_start_matches('\u{feff}').trim();
-        let statement =
-            line.split_once(": ").or(line.split_once(":\t")).map_or(line, |(_label, rest)| rest.trim());
-        match statement.strip_prefix('.') {
-            Some(directive) => AMD_DIRECTIVE_PREFIXES.iter().any(|prefix| directive.starts_with(prefix)),
-            None => statement.split_whitespace().next().is_some_and(|word| {
-                is_mnemonic(word) && !word.contains([':', '(']) && !statement.contains('=')
-            }),
-        }
-    })
+    without_comments(file).split(LINE_ENDS).map(statement_of).any(is_amd_statement)
+}
+
+/// A line of assembly without its label and comment.
+fn statement_of(line: &str) -> &str {
+    let code = line.split(';').next().unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK).trim();
+    code.split_once(": ").or(code.split_once(":\t")).map_or(code, |(_label, rest)| rest.trim())
+}
+
+fn is_amd_statement(statement: &str) -> bool {
+    if let Some(directive) = statement.strip_prefix('.') {
+        return AMD_DIRECTIVE_PREFIXES.iter().any(|prefix| directive.starts_with(prefix));
+    }
+    // Another processor's labels, macros and symbols may be named like our instructions.
+    let first_word = statement.split_whitespace().next().unwrap_or_default();
+    is_mnemonic(first_word) && !first_word.contains([':', '(']) && !statement.contains('=')
 }
 
 /// The target ID in an assembly file's `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"`.
 pub fn assembly_target(file: &Arc<SourceFile>) -> Option<String> {
     let code = without_comments(file);
-    let operand = code.split(LINE_ENDS).find_map(|line| line.trim_start().strip_prefix(".amdgcn_target"))?;
+    let operand = code.split(LINE_ENDS).find_map(|line| statement_of(line).strip_prefix(".amdgcn_target"))?;
     Some(operand.split('"').nth(1)?.split_once("--")?.1.into())
 }
 

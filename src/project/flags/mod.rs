@@ -1,90 +1,23 @@
 //! The Clang flags that matter here, from the driver or `-cc1`. All others are ignored.
 
+mod arguments;
+mod languages;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
+use arguments::{Argument, arguments, expand};
+pub use arguments::{split_command, takes_value};
+use languages::dialect_named;
+pub use languages::language_named;
 
-use super::paths::read_text;
 use crate::analysis::Action;
 use crate::options::{CompileOptions, Dialect, Language, LaxVectors, MacroFlag};
 
-const RESPONSE_FILE_DEPTH_LIMIT: usize = 16;
-
-/// Flags that take a value, attached or as the next argument. A name precedes those that it starts with.
-const FLAGS_WITH_VALUE: &[&str] = &[
-    "-D",
-    "-U",
-    "-I",
-    "-x",
-    "--define-macro",
-    "--undefine-macro",
-    "--language",
-    "--include-directory",
-    "-iquote",
-    "-isystem-after",
-    "-isystem",
-    "-idirafter",
-    "-cxx-isystem",
-    "-internal-isystem",
-    "-internal-externc-isystem",
-    "-include-pch",
-    "-include",
-    "--include",
-    "-imacros",
-    "-target-cpu",
-    "-target-feature",
-    "-target-abi",
-    "-target",
-    "--target",
-    "-triple",
-    "-aux-triple",
-    "--offload-arch",
-    "--std",
-    "--rocm-path",
-    "--sysroot",
-];
-
-/// Ignored flags whose next argument is their value, and so is neither a flag nor an input.
-const IGNORED_WITH_VALUE: &[&str] = &[
-    "-o",
-    "-MF",
-    "-MT",
-    "-MQ",
-    "-MJ",
-    "-L",
-    "-B",
-    "-F",
-    "-arch",
-    "-ccbin",
-    "-mllvm",
-    "-Xlinker",
-    "-Xassembler",
-    "-Xcompiler",
-    "-Xarch_host",
-    "-Xoffload-linker",
-    "-Xcuda-ptxas",
-    "-isysroot",
-    "-iprefix",
-    "-ivfsoverlay",
-    "-resource-dir",
-    "-main-file-name",
-    "-dependency-file",
-    "-aux-target-cpu",
-    "-aux-target-feature",
-    "-tune-cpu",
-    "-mlink-builtin-bitcode",
-    "-mlink-bitcode-file",
-    "-mrelocation-model",
-    "-pic-level",
-    "-ferror-limit",
-    "-fcuda-include-gpubinary",
-    "-fopenmp-host-ir-file-path",
-    "-ast-dump-filter",
-    "--serialize-diagnostics",
-];
-
-/// Flags that only hand the next argument on to the compiler proper.
-const FORWARDERS: &[&str] = &["-Xclang", "-Xpreprocessor", "-Xarch_device"];
+const NVIDIA_PREFIXES: [&str; 2] = ["sm_", "compute_"];
+/// Values of `--offload-arch` and `-mcpu` that leave the GPU open.
+const PLACEHOLDERS: [&str; 3] = ["native", "amdgcnspirv", "generic"];
 
 /// What a command line says, as far as it was read. Later flags apply on top of earlier ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,11 +34,25 @@ pub struct Flags {
     pub features: Vec<String>,
     /// `-fcuda-is-device`.
     pub device_side: bool,
+    /// `--offload-host-only`.
+    pub host_only: bool,
     pub action: Action,
     pub inputs: Vec<PathBuf>,
     /// The values of `-std` and `-cl-std`; the last that suits the language counts.
     standards: Vec<String>,
+    /// `-idirafter`, which follows every `-isystem` wherever it stands.
+    last_dirs: Vec<PathBuf>,
+    gpu_flags: Vec<GpuFlag>,
+    /// Its dialect is a placeholder, as the language is settled later.
     options: CompileOptions,
+}
+
+/// `-Xarch_gfx90a FLAG`.
+#[derive(Clone, Debug, PartialEq)]
+struct GpuFlag {
+    gpu: String,
+    flag: String,
+    directory: PathBuf,
 }
 
 impl Default for Flags {
@@ -118,9 +65,12 @@ impl Default for Flags {
             cpu: None,
             features: Vec::new(),
             device_side: false,
+            host_only: false,
             action: Action::SyntaxOnly,
             inputs: Vec::new(),
             standards: Vec::new(),
+            last_dirs: Vec::new(),
+            gpu_flags: Vec::new(),
             options: CompileOptions::new(Language::C),
         }
     }
@@ -128,27 +78,30 @@ impl Default for Flags {
 
 impl Flags {
     /// Reads more arguments, whose relative paths start at `directory`.
-    pub fn read(&mut self, arguments: &[String], directory: &Path) -> Result<()> {
-        let mut expanded = Vec::new();
-        expand(arguments, directory, 0, &mut expanded)?;
-        let mut rest = expanded.iter().map(String::as_str);
-        while let Some(argument) = rest.next() {
-            if let Some((flag, attached)) = split_value(argument) {
-                let value = attached.or_else(|| rest.next());
-                self.set(flag, value.ok_or_else(|| anyhow!("argument to '{flag}' is missing"))?, directory);
-            } else if IGNORED_WITH_VALUE.contains(&argument) || argument.starts_with("-Xarch_") {
-                rest.next();
-            } else if argument == "-" || !argument.starts_with('-') {
-                self.inputs.push(argument.into());
-            } else if let Some((flag, value)) =
-                argument.split_once('=').filter(|_| !argument.starts_with("-W"))
-            {
-                self.set(flag, value, directory);
-            } else {
-                self.switch_on(argument);
+    pub fn read(&mut self, words: &[String], directory: &Path) -> Result<()> {
+        for argument in arguments(&expand(words, directory)?)? {
+            match argument {
+                Argument::Switch(flag) => self.switch_on(flag),
+                Argument::Valued { flag, value } => self.set(flag, value, directory),
+                Argument::ForGpu { gpu, flag } => self.gpu_flags.push(GpuFlag {
+                    gpu: gpu.into(),
+                    flag: flag.into(),
+                    directory: directory.into(),
+                }),
+                Argument::Input(path) => self.inputs.push(path.into()),
             }
         }
         Ok(())
+    }
+
+    /// For each GPU that has flags of its own, these flags with those on top.
+    pub fn by_gpu(&self) -> Result<BTreeMap<String, Self>> {
+        let mut by_gpu = BTreeMap::new();
+        for GpuFlag { gpu, flag, directory } in &self.gpu_flags {
+            let own = by_gpu.entry(gpu.clone()).or_insert_with(|| self.clone());
+            own.read(std::slice::from_ref(flag), directory)?;
+        }
+        Ok(by_gpu)
     }
 
     fn set(&mut self, flag: &str, value: &str, directory: &Path) {
@@ -158,18 +111,17 @@ impl Flags {
             "-U" | "--undefine-macro" => options.macros.push(MacroFlag::Undefine(value.into())),
             "-I" | "--include-directory" => options.include_dirs.push(directory.join(value)),
             "-iquote" => options.quote_dirs.push(directory.join(value)),
-            "-isystem"
-            | "-isystem-after"
-            | "-idirafter"
-            | "-cxx-isystem"
-            | "-internal-isystem"
-            | "-internal-externc-isystem" => options.system_dirs.push(directory.join(value)),
+            "-idirafter" | "-isystem-after" => self.last_dirs.push(directory.join(value)),
+            "-isystem" | "-cxx-isystem" | "-internal-isystem" | "-internal-externc-isystem" => {
+                options.system_dirs.push(directory.join(value))
+            }
             "-include" | "--include" | "-imacros" => {
                 // A name that is not in the working directory is looked up like any `#include`.
                 let nearby = directory.join(value);
                 options.forced_includes.push(if nearby.exists() { nearby } else { value.into() });
             }
             "--rocm-path" => options.rocm_path = Some(directory.join(value)),
+            "--hip-path" if options.rocm_path.is_none() => options.rocm_path = Some(directory.join(value)),
             "--sysroot" => options.sysroot = Some(directory.join(value)),
             "-x" | "--language" => self.language = (value != "none").then(|| value.into()),
             "-std" | "--std" | "-cl-std" => self.standards.push(value.into()),
@@ -197,18 +149,18 @@ impl Flags {
 
     fn switch_on(&mut self, flag: &str) {
         let options = &mut self.options;
-        let mut define = |name: &str| options.macros.push(MacroFlag::Define(name.into()));
         match flag {
-            "-ffast-math" => define("__FAST_MATH__"),
-            "-cl-fast-relaxed-math" => define("__FAST_RELAXED_MATH__"),
-            "-fgpu-rdc" => define("__CLANG_RDC__"),
+            "-ffast-math" | "-fno-fast-math" => self.set_macro("__FAST_MATH__", flag == "-ffast-math"),
+            "-cl-fast-relaxed-math" => self.set_macro("__FAST_RELAXED_MATH__", true),
+            "-fgpu-rdc" | "-fno-gpu-rdc" => self.set_macro("__CLANG_RDC__", flag == "-fgpu-rdc"),
             "-E" | "-Eonly" => self.action = Action::Preprocess,
             "-fsyntax-only" | "-ast-dump" | "-ast-print" | "-emit-pch" => self.action = Action::SyntaxOnly,
-            "-S" | "-emit-llvm" | "-emit-llvm-bc" | "-emit-llvm-only" | "-emit-obj"
+            "-c" | "-S" | "-emit-llvm" | "-emit-llvm-bc" | "-emit-llvm-only" | "-emit-obj"
             | "-emit-codegen-only" => {
                 self.action = Action::EmitCode;
             }
             "-fcuda-is-device" => self.device_side = true,
+            "--offload-host-only" | "--cuda-host-only" => self.host_only = true,
             "-mwavefrontsize64" => self.features.push("+wavefrontsize64".into()),
             "-mno-wavefrontsize64" => self.features.retain(|feature| feature != "+wavefrontsize64"),
             "-mcumode" => self.features.push("+cumode".into()),
@@ -228,20 +180,29 @@ impl Flags {
         }
     }
 
+    /// Defines or takes back a macro that the compiler defines for a flag.
+    fn set_macro(&mut self, name: &str, is_defined: bool) {
+        let definition = MacroFlag::Define(name.into());
+        self.options.macros.retain(|known| *known != definition);
+        self.options.macros.extend(is_defined.then_some(definition));
+    }
+
     /// The AMD GPUs that the flags name.
     pub fn gpus(&self) -> Vec<String> {
-        let is_amd = |name: &&String| {
-            !["sm_", "compute_", "native", "amdgcnspirv", "generic"]
-                .iter()
-                .any(|other| name.starts_with(other))
-        };
         let cpu = self.cpu.clone().filter(|cpu| cpu.starts_with("gfx") || self.has_amd_triple());
-        self.offload_archs
-            .iter()
-            .chain(&cpu.or_else(|| self.triple_processor()))
-            .filter(is_amd)
-            .cloned()
+        let names = self.offload_archs.iter().cloned().chain(cpu.or_else(|| self.triple_processor()));
+        names
+            .filter(|name| !is_nvidia_gpu(name) && !PLACEHOLDERS.iter().any(|it| name.starts_with(it)))
             .collect()
+    }
+
+    pub fn offloads_only_to_nvidia(&self) -> bool {
+        !self.offload_archs.is_empty() && self.offload_archs.iter().all(|name| is_nvidia_gpu(name))
+    }
+
+    /// Whether `-x` names a language that is only for our GPUs, unlike `c++` and `cuda`.
+    pub fn names_gpu_language(&self) -> bool {
+        matches!(self.language.as_deref(), Some("hip" | "rocm" | "cl"))
     }
 
     /// The processor that a triple fixes: `amdgpu9.0a-` is gfx90a, and `amdgpu10.3-` is gfx10-3-generic.
@@ -263,90 +224,20 @@ impl Flags {
     }
 
     pub fn options(&self, language: Language) -> CompileOptions {
-        let named = self.standards.iter().rev().find_map(|name| dialect(name, language));
-        CompileOptions { dialect: named.unwrap_or(Dialect::default_for(language)), ..self.options.clone() }
+        let named = self.standards.iter().rev().find_map(|name| dialect_named(name, language));
+        let mut options = self.options.clone();
+        options.dialect = named.unwrap_or(Dialect::default_for(language));
+        options.system_dirs.extend_from_slice(&self.last_dirs);
+        options
     }
+}
+
+fn is_nvidia_gpu(name: &str) -> bool {
+    NVIDIA_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 pub fn is_amd_triple(triple: &str) -> bool {
     triple.starts_with("amdgcn") || triple.starts_with("amdgpu")
-}
-
-/// The language that `-x` names, if it is one of ours. C++ and CUDA are read as HIP.
-pub fn language_named(name: &str) -> Option<Language> {
-    Some(match name {
-        "c" | "c-header" | "cpp-output" => Language::C,
-        "cl" | "cl-header" => Language::OpenCl,
-        "hip" | "hip-cpp-output" | "cuda" | "cu" | "c++" | "c++-header" => Language::Hip,
-        "assembler" => Language::Assembly,
-        "assembler-with-cpp" => Language::AssemblyWithPreprocessor,
-        _ => return None,
-    })
-}
-
-/// Splits one of [`FLAGS_WITH_VALUE`] from the value attached to it, if any.
-fn split_value(argument: &str) -> Option<(&'static str, Option<&str>)> {
-    FLAGS_WITH_VALUE.iter().find_map(|&flag| {
-        let rest = argument.strip_prefix(flag)?;
-        let joins_directly = flag.len() == 2 || flag.starts_with("-i");
-        match rest.strip_prefix('=') {
-            _ if rest.is_empty() => Some((flag, None)),
-            Some(value) => Some((flag, Some(value))),
-            None => joins_directly.then_some((flag, Some(rest))),
-        }
-    })
-}
-
-/// Replaces response files and `-Wp,` lists by their contents, and drops [`FORWARDERS`].
-fn expand(arguments: &[String], directory: &Path, depth: usize, into: &mut Vec<String>) -> Result<()> {
-    for argument in arguments {
-        if let Some(name) = argument.strip_prefix('@') {
-            // CMake writes these during the build, and they hold only flags for C++ modules.
-            if name.ends_with(".modmap") {
-                continue;
-            }
-            if depth == RESPONSE_FILE_DEPTH_LIMIT {
-                bail!("response file '{name}' is nested past the limit of {RESPONSE_FILE_DEPTH_LIMIT}");
-            }
-            let text = read_text(&directory.join(name)).context("response file")?;
-            let inner = split_command(&text).with_context(|| format!("response file '{name}'"))?;
-            expand(&inner, directory, depth + 1, into)?;
-        } else if let Some(list) = argument.strip_prefix("-Wp,") {
-            into.extend(list.split(',').map(String::from));
-        } else if !FORWARDERS.contains(&argument.as_str()) {
-            into.push(argument.clone());
-        }
-    }
-    Ok(())
-}
-
-/// Splits a command into words as a POSIX shell would.
-pub fn split_command(command: &str) -> Result<Vec<String>> {
-    shlex::split(&command.replace("\r\n", "\n")).context("a quotation mark is not closed")
-}
-
-fn dialect(name: &str, language: Language) -> Option<Dialect> {
-    let name = name.to_ascii_lowercase();
-    let gnu = name.starts_with("gnu");
-    let rest = name.strip_prefix("gnu").or_else(|| name.strip_prefix('c'))?;
-    let standard = match (language, rest) {
-        (Language::OpenCl, "l" | "l1.0") => 100,
-        (Language::OpenCl, "l1.1") => 110,
-        (Language::OpenCl, "l1.2") => 120,
-        (Language::OpenCl, "l2.0") => 200,
-        (Language::OpenCl, "l3.0") => 300,
-        (Language::C, "89" | "90") => 1989,
-        (Language::C, "99" | "9x") => 1999,
-        (Language::C, "11" | "1x") | (Language::Hip, "++11" | "++0x") => 2011,
-        (Language::C, "17" | "18") | (Language::Hip, "++17" | "++1z") => 2017,
-        (Language::C, "23" | "2x") | (Language::Hip, "++23" | "++2b") => 2023,
-        (Language::C, "2y") | (Language::Hip, "++26" | "++2c") => 2026,
-        (Language::Hip, "++98" | "++03") => 1998,
-        (Language::Hip, "++14" | "++1y") => 2014,
-        (Language::Hip, "++20" | "++2a") => 2020,
-        _ => return None,
-    };
-    Some(Dialect { language, standard, gnu })
 }
 
 #[cfg(test)]
@@ -388,6 +279,18 @@ mod tests {
         let flags =
             read("-Xclang -target-feature -Xclang -dot1-insts -mwavefrontsize64 -mno-wavefrontsize64");
         assert_eq!(flags.features, ["-dot1-insts"]);
+    }
+
+    #[test]
+    fn a_later_flag_takes_back_an_earlier_one() {
+        let macros = read("-fgpu-rdc -fno-fast-math -ffast-math -fno-gpu-rdc").options(Language::Hip).macros;
+        assert_eq!(macros, [MacroFlag::Define("__FAST_MATH__".into())]);
+    }
+
+    #[test]
+    fn idirafter_comes_last() {
+        let options = read("-idirafter /a -Xclang=-isystem/b").options(Language::C);
+        assert_eq!(options.system_dirs, [Path::new("/b"), Path::new("/a")]);
     }
 
     #[test]

@@ -1,80 +1,33 @@
-//! `gfxlint.toml`.
+//! Reads `gfxlint.toml` key by key, so that every message can name its line and the nearest valid word.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::gpus::GpuChoice;
-use super::levels::{RuleLevel, level_named, rule_named};
-use super::paths::{absolute, identity, read_text, require_existing, shown};
-use super::versions::Version;
+use super::{Config, Override, Settings};
+use crate::project::flags::{split_command, takes_value};
+use crate::project::gpus::GpuChoice;
+use crate::project::levels::{RuleLevel, level_named, rule_named};
+use crate::project::paths::{absolute, require_existing, shown};
+use crate::project::versions::Version;
 use crate::suggest::did_you_mean;
-
-pub const CONFIG_NAME: &str = "gfxlint.toml";
 
 const SETTING_KEYS: &[&str] =
     &["arch", "clang", "rocm", "include", "define", "flags", "rocm-path", "builtins", "rules"];
 const TOP_LEVEL_KEYS: &[&str] = &["exclude", "compile-commands", "baseline", "deny-warnings", "override"];
 const OVERRIDE_KEYS: &[&str] = &["paths"];
 
-/// What the configuration, an override or the command line can set for a file.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    pub gpus: Vec<GpuChoice>,
-    pub versions: Vec<Version>,
-    /// Clang driver flags.
-    pub flags: Vec<String>,
-    /// `.def` files to lay over the builtin table.
-    pub builtins: Vec<PathBuf>,
-    /// The last entry for a rule counts.
-    pub rules: Vec<RuleLevel>,
-}
-
-#[derive(Debug, Default)]
-pub struct Config {
-    /// Where its relative paths start.
-    pub folder: PathBuf,
-    pub compile_commands: Option<PathBuf>,
-    pub baseline: Option<PathBuf>,
-    pub deny_warnings: bool,
-    settings: Settings,
-    exclude: Option<Gitignore>,
-    overrides: Vec<(Gitignore, Settings)>,
-}
-
-impl Config {
-    pub fn load(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
-        let folder = absolute(path).parent().map(PathBuf::from).unwrap_or_default();
-        Reader { path, text: &text, folder }.config()
-    }
-
-    pub fn excludes(&self, path: &Path) -> bool {
-        self.exclude.as_ref().is_some_and(|patterns| self.matches(patterns, path))
-    }
-
-    /// The top-level settings, then each override that covers one of `paths`.
-    pub fn layers<'a>(&'a self, paths: &[&Path]) -> Vec<&'a Settings> {
-        let covering =
-            self.overrides.iter().filter(|(patterns, _)| paths.iter().any(|p| self.matches(patterns, p)));
-        std::iter::once(&self.settings).chain(covering.map(|(_, settings)| settings)).collect()
-    }
-
-    fn matches(&self, patterns: &Gitignore, path: &Path) -> bool {
-        let below = |path: PathBuf, folder: &Path| path.strip_prefix(folder).map(PathBuf::from);
-        below(absolute(path), &self.folder)
-            .or_else(|_| below(identity(path), &identity(&self.folder)))
-            .is_ok_and(|relative| patterns.matched_path_or_any_parents(relative, path.is_dir()).is_ignore())
-    }
+pub fn read(path: &Path, text: &str) -> Result<Config> {
+    let folder = absolute(path).parent().map(PathBuf::from).unwrap_or_default();
+    Reader { path, text, folder }.config()
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-/// Reads the document by hand, so that every message can name its line and the nearest valid word.
 struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
@@ -92,29 +45,25 @@ impl Reader<'_> {
         for (key, value) in table {
             match key.get_ref().as_ref() {
                 "exclude" => config.exclude = Some(self.patterns(value)?),
-                "compile-commands" => {
-                    config.compile_commands = Some(self.word(value, |w| Ok(self.folder.join(w)))?)
-                }
-                "baseline" => config.baseline = Some(self.word(value, |word| Ok(self.folder.join(word)))?),
-                "deny-warnings" => {
-                    let choice = value.get_ref().as_bool();
-                    config.deny_warnings = choice.ok_or_else(|| self.wrong_type(value, "true or false"))?;
-                }
-                "override" => {
-                    config.overrides = items(value).map(|item| self.override_(item)).collect::<Result<_>>()?
-                }
+                "compile-commands" => config.compile_commands = Some(self.path(value)?),
+                "baseline" => config.baseline = Some(self.path(value)?),
+                "deny-warnings" => config.deny_warnings = self.boolean(value)?,
+                "override" => config.overrides = self.overrides(value)?,
                 _ => {}
             }
         }
         Ok(config)
     }
 
-    fn override_(&self, value: &Value) -> Result<(Gitignore, Settings)> {
-        let table = self.table(value)?;
-        let settings = self.settings(table, OVERRIDE_KEYS)?;
-        let paths =
-            table.get("paths").ok_or_else(|| self.error(value.span(), "an override needs 'paths'"))?;
-        Ok((self.patterns(paths)?, settings))
+    fn overrides(&self, value: &Value) -> Result<Vec<Override>> {
+        let read = |item| {
+            let table = self.table(item)?;
+            let settings = self.settings(table, OVERRIDE_KEYS)?;
+            let paths =
+                table.get("paths").ok_or_else(|| self.error(item.span(), "an override needs 'paths'"))?;
+            Ok(Override { paths: self.patterns(paths)?, settings })
+        };
+        items(value).map(read).collect()
     }
 
     /// Reads the [`SETTING_KEYS`] of a table that may also hold `other_keys`.
@@ -122,23 +71,17 @@ impl Reader<'_> {
         let mut settings = Settings::default();
         let mut extra_flags = Vec::new();
         for (key, value) in table {
-            let prefixed = |flag: &str| self.list(value, |word| Ok(format!("{flag}{word}")));
+            let folders = |flag: &str| self.list(value, |word| Ok(format!("{flag}{}", portable(word))));
             match key.get_ref().as_ref() {
                 "arch" => settings.gpus = self.choices(value, GpuChoice::parse_list)?,
                 "clang" => settings.versions.extend(self.choices(value, Version::parse_clang_list)?),
                 "rocm" => settings.versions.extend(self.choices(value, Version::parse_rocm_list)?),
-                "include" => settings.flags.extend(prefixed("-I")?),
-                "define" => settings.flags.extend(prefixed("-D")?),
-                "rocm-path" => settings.flags.extend(prefixed("--rocm-path=")?),
-                "flags" => extra_flags = prefixed("")?,
+                "include" => settings.flags.extend(folders("-I")?),
+                "define" => settings.flags.extend(self.list(value, define_flag)?),
+                "rocm-path" => settings.flags.extend(folders("--rocm-path=")?),
+                "flags" => extra_flags = self.list(value, flag_words)?.concat(),
                 "builtins" => settings.builtins = self.list(value, |word| self.existing(word))?,
-                "rules" => {
-                    for (rule, level) in self.table(value)? {
-                        let code =
-                            rule_named(rule.get_ref()).map_err(|error| self.error(rule.span(), error))?;
-                        settings.rules.push((code, self.word(level, level_named)?));
-                    }
-                }
+                "rules" => settings.rules = self.levels(value)?,
                 name if other_keys.contains(&name) => {}
                 name => {
                     let advice = did_you_mean(name, SETTING_KEYS.iter().chain(other_keys).copied());
@@ -150,14 +93,28 @@ impl Reader<'_> {
         Ok(settings)
     }
 
+    fn levels(&self, value: &Value) -> Result<Vec<RuleLevel>> {
+        let mut levels = Vec::new();
+        for (rule, level) in self.table(value)? {
+            let code = rule_named(rule.get_ref()).map_err(|error| self.error(rule.span(), error))?;
+            levels.push((code, self.word(level, level_named)?));
+        }
+        Ok(levels)
+    }
+
+    fn path(&self, value: &Value) -> Result<PathBuf> {
+        self.word(value, |name| Ok(self.folder.join(portable(name))))
+    }
+
     fn existing(&self, name: &str) -> Result<PathBuf> {
-        let path = self.folder.join(name);
+        let path = self.folder.join(portable(name));
         require_existing(&path).map(|()| path)
     }
 
     fn patterns(&self, value: &Value) -> Result<Gitignore> {
         let mut builder = GitignoreBuilder::new("");
         self.list(value, |pattern| {
+            // People write `./old` for what `.gitignore` spells `/old`.
             let pattern = pattern.strip_prefix("./").map_or(pattern.into(), |rest| format!("/{rest}"));
             Ok(builder.add_line(None, &pattern).map(drop)?)
         })?;
@@ -184,6 +141,10 @@ impl Reader<'_> {
         parse(word).map_err(|error| self.error(value.span(), error))
     }
 
+    fn boolean(&self, value: &Value) -> Result<bool> {
+        value.get_ref().as_bool().ok_or_else(|| self.wrong_type(value, "true or false"))
+    }
+
     fn table<'v, 'i>(&self, value: &'v Value<'i>) -> Result<&'v DeTable<'i>> {
         value.get_ref().as_table().ok_or_else(|| self.wrong_type(value, "a table"))
     }
@@ -198,6 +159,27 @@ impl Reader<'_> {
     }
 }
 
+/// One configuration serves a project on every system, so `\` separates folders as `/` does.
+fn portable(path: &str) -> String {
+    if path.is_empty() { ".".into() } else { path.replace('\\', "/") }
+}
+
+fn define_flag(definition: &str) -> Result<String> {
+    let name = definition.split(['=', '(']).next().unwrap_or_default().trim();
+    let is_one_name = !name.is_empty() && !name.contains([' ', ',', ';', '-']);
+    ensure!(is_one_name, "expected NAME or NAME=VALUE, found '{definition}'");
+    Ok(format!("-D{definition}"))
+}
+
+/// An item may be a piece of a command line, such as `-I include` or `-O3 -DNDEBUG`. Any other is one word, whatever
+/// spaces and quotation marks it holds.
+fn flag_words(item: &str) -> Result<Vec<String>> {
+    let is_flag = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
+    let mut words = item.split_whitespace();
+    let is_several = words.next().is_some_and(takes_value) || words.any(is_flag);
+    if is_several { split_command(item) } else { Ok(vec![item.into()]) }
+}
+
 /// The items of an array; a lone value is a list of one.
 fn items<'v, 'i>(value: &'v Value<'i>) -> impl Iterator<Item = &'v Value<'i>> {
     value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array).iter()
@@ -208,7 +190,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Config> {
-        Reader { path: Path::new(CONFIG_NAME), text, folder: "/project".into() }.config()
+        Reader { path: Path::new("gfxlint.toml"), text, folder: "/project".into() }.config()
     }
 
     #[test]
@@ -228,6 +210,25 @@ mod tests {
     }
 
     #[test]
+    fn flags_may_be_written_as_on_a_command_line() {
+        let flags = |text| read(text).unwrap().settings.flags;
+        assert_eq!(flags("flags = '-std=c++20 -DX'"), ["-std=c++20", "-DX"]);
+        assert_eq!(
+            flags(r#"flags = ['-isystem "my inc"', '-I', 'a b']"#),
+            ["-isystem", "my inc", "-I", "a b"]
+        );
+        assert_eq!(flags(r#"flags = ['-DS="a b"', '-DN=a - 1']"#), [r#"-DS="a b""#, "-DN=a - 1"]);
+    }
+
+    #[test]
+    fn paths_may_be_written_as_on_windows() {
+        let config = read(r"include = ['src\inc', '']").unwrap();
+        assert_eq!(config.settings.flags, ["-Isrc/inc", "-I."]);
+        let config = read(r"baseline = 'ci\known.json'").unwrap();
+        assert_eq!(config.baseline.unwrap(), Path::new("/project/ci/known.json"));
+    }
+
+    #[test]
     fn errors_name_the_line_and_the_remedy() {
         for (text, message) in [
             ("\narchs = []", "2: unknown key 'archs'; did you mean 'arch'?"),
@@ -240,6 +241,9 @@ mod tests {
             ("arch = []", "1: the list is empty"),
             ("clang = 15", "1: unknown Clang version '15'"),
             ("include = [true]", "1: expected a string, found boolean"),
+            ("define = 'A, B'", "1: expected NAME or NAME=VALUE, found 'A, B'"),
+            ("define = ['-DA']", "1: expected NAME or NAME=VALUE, found '-DA'"),
+            ("define = ['', 'A']", "1: expected NAME or NAME=VALUE, found ''"),
             ("arch = ", "1: "),
         ] {
             let error = read(text).unwrap_err().to_string();

@@ -1,0 +1,98 @@
+//! One run of `check` or `matrix`: finding its files, and checking them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::ArgMatches;
+
+use super::inputs::Inputs;
+use super::terminal::{Progress, STDIN_NAME, read_stdin};
+use crate::analysis;
+use crate::preprocess::Workspace;
+use crate::project::{Detail, Project, Provenance, Results, RunOptions, Source, Sources};
+
+/// How many of the reasons are given when there is nothing to check.
+const REASONS_SHOWN: usize = 3;
+
+pub struct Session<'a> {
+    inputs: &'a Inputs,
+    project: Project,
+    /// Never freed: the process is about to end, and tearing down every header takes time.
+    workspace: &'static Workspace,
+    /// The first path that the user gave, else the working directory.
+    start: PathBuf,
+    sources: Sources,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(inputs: &'a Inputs, matches: &ArgMatches) -> Result<Self> {
+        let project = Project::new(inputs.request(matches)?);
+        let workspace: &Workspace = Box::leak(Box::default());
+        let given = given_sources(inputs, workspace)?;
+        let start = given.first().map_or(Path::new("."), |source| &source.path).to_owned();
+        let sources =
+            if given.is_empty() { project.default_sources()? } else { project.sources_at(given)? };
+        Ok(Self { inputs, project, workspace, start, sources })
+    }
+
+    /// The baselines that the configurations name, each once, beginning with that of the run's starting place.
+    pub fn configured_baselines(&self) -> Result<Vec<PathBuf>> {
+        let mut baselines = Vec::from_iter(self.project.config_for(&self.start)?.baseline.clone());
+        // Checking its files will report a configuration that is broken.
+        let configs =
+            self.sources.files.iter().filter_map(|source| self.project.config_for(&source.path).ok());
+        for config in configs {
+            baselines.extend(config.baseline.clone().filter(|path| !baselines.contains(path)));
+        }
+        Ok(baselines)
+    }
+
+    pub fn run(&self, detail: Detail) -> Result<Results> {
+        let count = self.sources.files.len();
+        if count == 1 {
+            self.workspace.expect_one_file();
+            super::heap::prefer_huge_pages();
+        }
+        if let Some(jobs) = self.inputs.jobs {
+            rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(count.max(1))).build_global()?;
+        }
+        let progress = Progress::new(count);
+        let analyse = |job: &_| analysis::check(self.workspace, job);
+        let options = RunOptions { analyse: &analyse, on_progress: &|| progress.advance(), detail };
+        let mut results = self.project.run(&self.sources, &options);
+        if results.files == 0 && results.failures.is_empty() && !self.inputs.force_exclude {
+            bail!(
+                "found no file to check{}; name a C, OpenCL, HIP or assembly file, or try -x hip if C++ files are HIP",
+                reasons(&results)
+            );
+        }
+        results.lists_unchecked_calls = self.inputs.verbose;
+        Ok(results)
+    }
+}
+
+/// The files and folders on the command line, and standard input.
+fn given_sources(inputs: &Inputs, workspace: &Workspace) -> Result<Vec<Source>> {
+    let provenance = if inputs.force_exclude { Provenance::Found } else { Provenance::Named };
+    let (dashes, paths): (Vec<_>, Vec<_>) =
+        inputs.source_paths()?.into_iter().partition(|path| path == Path::new("-"));
+    let mut sources: Vec<_> = paths.into_iter().map(|path| Source::new(path, provenance)).collect();
+    if !dashes.is_empty() || inputs.stdin_filename.is_some() {
+        let path = inputs.stdin_filename.clone().unwrap_or(STDIN_NAME.into());
+        let file = read_stdin(path.clone())?;
+        workspace.set_buffer(&path, file.text.clone());
+        sources.insert(0, Source { path, provenance, text: Some(Arc::new(file)) });
+    }
+    Ok(sources)
+}
+
+/// A database from another machine has a note for every one of its files.
+fn reasons(results: &Results) -> String {
+    let mut reasons: String =
+        results.notes.iter().take(REASONS_SHOWN).map(|note| format!(" ({note})")).collect();
+    if results.notes.len() > REASONS_SHOWN {
+        reasons += &format!(" (and {} more)", results.notes.len() - REASONS_SHOWN);
+    }
+    reasons
+}

@@ -1,0 +1,47 @@
+//! Keeps users' text from acting as anything but text. Each format adds the escapes of its own markup.
+
+use std::borrow::Cow;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// Spells out the characters that would move a terminal's cursor or reorder its text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    // Nearly all text is plain, and without an early exit this loop is vectorised.
+    let is_plain = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(is_unprintable) {
+        return text.into();
+    }
+    let spell = |c: char| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
+fn is_unprintable(character: char) -> bool {
+    let breaks_or_reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    breaks_or_reorders || (character.is_control() && character != '\t')
+}
+
+/// [`printable`] text for a log. The runner of GitHub Actions takes `##[` for a command anywhere in a line.
+pub fn log_line(text: &str) -> String {
+    printable(text).replace("##[", "##\\[")
+}
+
+/// A `file:` URI for an absolute path, and a relative reference for any other.
+pub fn file_uri(path: &Path) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+    let scheme = if path.is_absolute() { "file:///" } else { "" };
+    let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelt_out() {
+        assert_eq!(printable("é\x1b[2J\n\u{202e}\t"), "é\\u{1b}[2J\\n\\u{202e}\t");
+    }
+}

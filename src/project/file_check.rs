@@ -1,0 +1,175 @@
+//! Checks one source under all its jobs, and turns the reports into results.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::Project;
+use super::discovery::Source;
+use super::gpus::Gpu;
+use super::location::{Location, Locator, start_of_file};
+use super::paths::shown;
+use super::plan::Plan;
+use super::results::{FileOutcome, Key, Obstacle, Occurrence, Remark, Results, add_coverage};
+use super::review::Reviewer;
+use super::run::{Detail, RunOptions, contain_faults};
+use super::targets::Rejection;
+use super::trail::trail;
+use crate::analysis::Job;
+use crate::explain::Advisor;
+use crate::findings::{Code, Finding, Kernels, Level};
+use crate::preprocess;
+use crate::source::SourceFile;
+
+const STAND_INS_NOTE: &str = "built-in declarations stood in for HIP or C++ headers that were not found; \
+                              --rocm-path names the real ones";
+
+pub struct FileCheck<'a> {
+    source: &'a Source,
+    /// Its position among the sources of the run.
+    index: usize,
+    options: &'a RunOptions<'a>,
+    results: Results,
+    outcome: FileOutcome,
+    headers: Vec<Arc<SourceFile>>,
+    locator: Locator,
+}
+
+impl<'a> FileCheck<'a> {
+    pub fn new(source: &'a Source, index: usize, options: &'a RunOptions) -> Self {
+        Self {
+            source,
+            index,
+            options,
+            results: Results::default(),
+            outcome: FileOutcome { file: shown(&source.path), ..FileOutcome::default() },
+            headers: Vec::new(),
+            locator: Locator::default(),
+        }
+    }
+
+    /// Returns the results and the headers that were read.
+    pub fn run(mut self, project: &Project) -> (Results, Vec<Arc<SourceFile>>) {
+        self.outcome.failure = self.check(project).err().map(|error| format!("{error:#}"));
+        self.results.failures.extend(self.outcome.failure.clone());
+        self.results.checked = self.outcome.checked.clone();
+        let is_checked = self.outcome.failure.is_none() && !self.outcome.checked.is_empty();
+        self.results.files = is_checked.into();
+        if self.options.detail == Detail::Outcomes && (is_checked || self.outcome.failure.is_some()) {
+            self.results.outcomes.push(self.outcome);
+        }
+        (self.results, self.headers)
+    }
+
+    fn check(&mut self, project: &Project) -> Result<()> {
+        let heading = format!("cannot check '{}'", self.outcome.file);
+        // A flaw in the settings goes without the heading, so that it is told once for all files.
+        let plan = contain_faults(|| Ok(project.plan(self.source))).with_context(|| heading.clone())??;
+        contain_faults(|| self.follow(&plan)).context(heading)
+    }
+
+    fn follow(&mut self, plan: &Plan) -> Result<()> {
+        self.results.notes.extend(plan.notes.iter().cloned());
+        plan.rejections.iter().for_each(|rejection| self.add_rejection(rejection));
+        // Coverage comes first, so that a failure leaves the file in doubt on all its GPUs.
+        let reviewers: Vec<_> = plan.jobs.iter().map(|job| plan.reviewer(job)).collect();
+        for reviewer in &reviewers {
+            add_coverage(&mut self.outcome.checked, reviewer.clang(), reviewer.gpus.iter().cloned());
+        }
+        plan.jobs.iter().zip(reviewers).try_for_each(|(job, reviewer)| self.do_job(job, reviewer))
+    }
+
+    fn do_job(&mut self, job: &Job, mut reviewer: Reviewer) -> Result<()> {
+        let report = (self.options.analyse)(job).map_err(|error| match error {
+            // The heading names the file.
+            preprocess::Error::Read { cause, included_at: None, .. } => anyhow!(cause),
+            other => anyhow!(other),
+        })?;
+        let mut advisor = Advisor::new(job);
+        for finding in report.findings {
+            let effect = Effect::of(&finding);
+            if let Some(finding) = reviewer.review(finding) {
+                let help = advisor.way_out(&finding).help.clone();
+                self.add_finding(finding, effect, help, &reviewer);
+            }
+        }
+        for place in &report.unchecked_calls {
+            let Location { file, line, column, .. } = self.locator.locate(place);
+            self.results.unchecked_calls.insert((file, line, column));
+        }
+        self.results.notes.extend(report.used_stand_ins.then(|| STAND_INS_NOTE.into()));
+        self.outcome.kernels.extend(report.kernels);
+        self.headers.extend(report.files.into_iter().skip(1));
+        Ok(())
+    }
+
+    /// Clang gives these no place, so they stand at the start of the file.
+    fn add_rejection(&mut self, &Rejection { clang, ref gpu, ref message }: &Rejection) {
+        let location = Locator::default().locate(&start_of_file(&self.source.path));
+        let key = Key::new(&location, Level::Error, Code::CompileError, message.clone());
+        let gpus = BTreeSet::from([gpu.clone()]);
+        add_coverage(&mut self.outcome.checked, clang, gpus.clone());
+        self.add_obstacle(&key, Effect::Fails, clang, gpus.clone(), Vec::new());
+        let (remarks, help) = Default::default();
+        self.results.add(key, Occurrence { clang, location, gpus, remarks, help, source_index: self.index });
+    }
+
+    fn add_finding(&mut self, finding: Finding, effect: Effect, help: Vec<String>, reviewer: &Reviewer) {
+        let clang = reviewer.clang();
+        let remarks = trail(&finding).map(|step| Remark {
+            kind: step.kind,
+            message: step.message,
+            location: step.place.map(|place| self.locator.locate(place)),
+        });
+        let occurrence = Occurrence {
+            clang,
+            remarks: remarks.collect(),
+            location: self.locator.locate(&finding.origin.place),
+            gpus: reviewer.gpus_in(finding.targets),
+            help,
+            source_index: self.index,
+        };
+        let key = Key::new(&occurrence.location, finding.level, finding.code, finding.message);
+        let mut without_kernel = finding.targets;
+        for Kernels { names, targets } in finding.kernels {
+            without_kernel = without_kernel - targets;
+            self.add_obstacle(&key, effect, clang, reviewer.gpus_in(targets & finding.targets), names);
+        }
+        self.add_obstacle(&key, effect, clang, reviewer.gpus_in(without_kernel), Vec::new());
+        self.results.add(key, occurrence);
+    }
+
+    fn add_obstacle(
+        &mut self,
+        key: &Key,
+        effect: Effect,
+        clang: u8,
+        gpus: BTreeSet<Gpu>,
+        kernels: Vec<&'static str>,
+    ) {
+        if self.options.detail == Detail::Outcomes && effect != Effect::Harmless && !gpus.is_empty() {
+            let proven = effect == Effect::Fails;
+            self.outcome.obstacles.push(Obstacle { key: key.clone(), proven, clang, gpus, kernels });
+        }
+    }
+}
+
+/// What a finding means for the build, whatever level the user gives its rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Fails,
+    MayFail,
+    Harmless,
+}
+
+impl Effect {
+    fn of(finding: &Finding) -> Self {
+        match (finding.code, finding.level) {
+            (Code::Limit, _) => Self::MayFail,
+            (_, Level::Error) => Self::Fails,
+            (Code::StaleGuard | Code::BadArgument, _) => Self::Harmless,
+            _ => Self::MayFail,
+        }
+    }
+}

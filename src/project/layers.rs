@@ -1,0 +1,52 @@
+//! The settings for one file: the configuration's, its overrides', and on top the command line's.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::config::{Config, Settings};
+use super::flags::Flags;
+use super::gpus::GpuChoice;
+use super::versions::Version;
+
+struct Layer<'a> {
+    settings: &'a Settings,
+    /// Where its relative paths start.
+    folder: &'a Path,
+}
+
+/// Lowest first.
+pub struct Layers<'a>(Vec<Layer<'a>>);
+
+impl<'a> Layers<'a> {
+    pub fn new(path: &Path, config: &'a Config, command_line: &'a Settings) -> Self {
+        let configured = config.settings_for(&[path]).into_iter();
+        let configured = configured.map(|settings| Layer { settings, folder: &config.folder });
+        Self(configured.chain([Layer { settings: command_line, folder: Path::new("") }]).collect())
+    }
+
+    pub fn gpus(&self) -> Option<&'a [GpuChoice]> {
+        self.topmost(|settings| &settings.gpus)
+    }
+
+    pub fn versions(&self) -> Option<&'a [Version]> {
+        self.topmost(|settings| &settings.versions)
+    }
+
+    pub fn overlays(&self) -> Vec<PathBuf> {
+        self.0.iter().flat_map(|layer| layer.settings.builtins.clone()).collect()
+    }
+
+    /// Reads each layer's flags on top of `flags`.
+    pub fn apply_to(&self, mut flags: Flags) -> Result<Flags> {
+        for layer in &self.0 {
+            flags.read(&layer.settings.flags, layer.folder)?;
+        }
+        Ok(flags)
+    }
+
+    /// The list of the last layer that gives one.
+    fn topmost<T>(&self, list: impl Fn(&'a Settings) -> &'a [T]) -> Option<&'a [T]> {
+        self.0.iter().map(|layer| list(layer.settings)).rfind(|list| !list.is_empty())
+    }
+}
