@@ -46,7 +46,7 @@ const ROCM_LIBRARIES: &str = "\
 pub fn stand_in(name: &str, options: &CompileOptions) -> Option<Embedded> {
     match options.dialect.language {
         Language::C => c_header(name),
-        Language::Hip => c_header(name).or_else(|| cpp_header(name)).or_else(|| rocm_header(name)),
+        Language::Hip => c_header(name).or_else(|| cpp_header(name)).or_else(|| rocm_header(name, options)),
         _ => None,
     }
 }
@@ -68,7 +68,13 @@ fn cpp_header(name: &str) -> Option<Embedded> {
     })
 }
 
-fn rocm_header(name: &str) -> Option<Embedded> {
+fn rocm_header(name: &str, options: &CompileOptions) -> Option<Embedded> {
+    // A build that searches ROCm's `include/hip` itself may leave out the folder's name.
+    let searches_hip =
+        || options.include_dirs.iter().chain(&options.system_dirs).any(|dir| dir.ends_with("include/hip"));
+    if name.starts_with("hip_") && searches_hip() {
+        return find(HIP, &format!("hip/{name}"));
+    }
     let public_name = name.strip_prefix("hip/amd_detail/amd_").map(|rest| format!("hip/{rest}"));
     let library = folder(name).or(name.strip_suffix(".h"));
     let is_known = library.is_some_and(|library| lists(ROCM_LIBRARIES, library));
@@ -106,6 +112,14 @@ mod tests {
         for name in ["config.h", "common", "torch/extension.h", "src/hip/kernel.h"] {
             assert_eq!(resolved(name, Language::Hip), None, "{name}");
         }
+    }
+
+    #[test]
+    fn hips_folder_may_be_left_out_where_the_build_searches_it() {
+        let mut options = CompileOptions::new(Language::Hip);
+        assert_eq!(stand_in("hip_fp16.h", &options), None);
+        options.include_dirs.push("/opt/rocm/include/hip".into());
+        assert_eq!(stand_in("hip_fp16.h", &options).map(|header| header.name), Some("hip/hip_fp16.h"));
     }
 
     #[test]

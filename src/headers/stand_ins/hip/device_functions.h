@@ -76,5 +76,6 @@ template <int> __device__ float __hip_ds_swizzlef_N(float);
 template <int Control, int Rows, int Banks, bool Bound> __device__ inline int __hip_move_dpp_N(int value) {
   return __builtin_amdgcn_mov_dpp(value, Control, Rows, Banks, Bound);
 }
+// Not through the template, so that a control which the GPU lacks is reported in a file that the user has.
 #define __hip_move_dpp(value, control, rows, banks, bound) \
-  __hip_move_dpp_N<(control), (rows), (banks), (bound)>(value)
+  __builtin_amdgcn_mov_dpp(static_cast<int>(value), control, rows, banks, bound)

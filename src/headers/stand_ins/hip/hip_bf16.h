@@ -2,7 +2,7 @@
 #include <hip/small_float.h>
 
 struct __hip_bfloat16_raw { unsigned short x; };
-struct __hip_bfloat162_raw { unsigned short x, y; };
+struct alignas(4) __hip_bfloat162_raw { unsigned short x, y; };
 
 struct __hip_bfloat16 {
   __HIP_OPERATORS(__hip_bfloat16)

@@ -13,7 +13,7 @@ template <class T> struct HIP_vector_type<T, 1> {
   using Native_vec_ = T __attribute__((ext_vector_type(1)));
   union { Native_vec_ data; struct { T x; }; };
   __VECTOR_MEMBERS(1)
-  constexpr HIP_vector_type(T x_) : x(x_) {}
+  constexpr explicit HIP_vector_type(T x_) : x(x_) {}
 };
 template <class T> struct HIP_vector_type<T, 2> {
   using Native_vec_ = T __attribute__((ext_vector_type(2)));
