@@ -1,21 +1,20 @@
 //! The calls that pass the front end and fail in the back end.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::Result;
-use gfxlint::toolchain::NumberKind::{BFloat, Float, Integer};
-use gfxlint::toolchain::{Builtin, FeatureSet, NumberKind, Operand, Trigger};
+use gfxlint::toolchain::{Builtin, FeatureSet, Trigger};
 use regex::Regex;
 
 use crate::assembler::INSTRUCTIONS;
 use crate::batch::{ENDLESS, Outcome, Prober};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, VERSION, WAVE_SIZE};
 use crate::cover::Point;
-use crate::probe::{Probe, SHAPES, Variation};
+use crate::probe::{Probe, SHAPES, Shape, Variation};
 use crate::processors::{FEATURES, with_wave_sizes};
 use crate::tables::{Fact, Layout, Tables};
+use crate::variations::{self, Trial};
 use crate::{builtins, row};
 
 const BACKEND: Layout = Layout {
@@ -25,62 +24,21 @@ const BACKEND: Layout = Layout {
     conditions: &["processors", "wave sizes"],
 };
 
-/// The DPP controls from `wave_shl` on, and the gaps between the earlier ones. Each range is one kind of control.
-const DPP_CONTROLS: &[RangeInclusive<i128>] = &[
-    0x100..=0x100,
-    0x110..=0x110,
-    0x120..=0x120,
-    0x130..=0x130,
-    0x131..=0x133,
-    0x134..=0x134,
-    0x135..=0x137,
-    0x138..=0x138,
-    0x139..=0x13b,
-    0x13c..=0x13c,
-    0x13d..=0x13f,
-    0x140..=0x141,
-    0x142..=0x143,
-    0x144..=0x14f,
-    0x150..=0x15f,
-    0x160..=0x16f,
-    0x170..=0x1ff,
-];
-const LDS_COPY_SIZES: &[RangeInclusive<i128>] = &[2..=2, 4..=4, 12..=12, 16..=16];
-const BYTE_SELECTORS: &[RangeInclusive<i128>] = &[1..=1, 2..=2, 3..=3];
-
-/// The argument whose valid values depend on the processor, and the ranges of values that behave alike.
-fn immediate(builtin: &Builtin) -> Option<(usize, &'static [RangeInclusive<i128>])> {
-    let first_constant = builtin.signature().params.iter().position(|param| param.constant)?;
-    let values = match builtin.short_name() {
-        "mov_dpp" | "update_dpp" => DPP_CONTROLS,
-        "cvt_f32_fp8" | "cvt_f32_bf8" => BYTE_SELECTORS,
-        name if name.contains("load_lds") || name.starts_with("load_to_lds") => LDS_COPY_SIZES,
-        _ => return None,
-    };
-    Some((first_constant, values))
-}
-
-const OPERANDS: [(NumberKind, u32, u32); 12] = [
-    (Integer, 16, 1),
-    (Integer, 32, 1),
-    (Integer, 64, 1),
-    (Integer, 16, 2),
-    (Integer, 32, 2),
-    (Float, 16, 1),
-    (Float, 32, 1),
-    (Float, 64, 1),
-    (Float, 16, 2),
-    (Float, 32, 2),
-    (Float, 16, 4),
-    (BFloat, 16, 2),
-];
+/// What differs from run to run in a message: its prefix, and the numbers and operands of a node.
+const NOISE: &str = r"^error in backend: |^.*in function .*\): |(0x[0-9a-f]+|t[0-9]+): [^=]*= ([\w:]+).*";
 
 /// Processors with the same features and instructions behave alike, so only the first of them is probed.
-struct Class {
-    point: Point,
+struct Class<'p> {
+    members: Vec<&'p Point>,
     features: FeatureSet,
-    /// With the message of each call that fails.
-    calls: Vec<(usize, Option<String>)>,
+    instructions: BTreeSet<Fact>,
+}
+
+/// The call that stands for a builtin.
+struct PlainCall<'a> {
+    probe: Probe<'a>,
+    /// By the index of the class. A class that lacks the builtin has none.
+    outcomes: BTreeMap<usize, Outcome>,
 }
 
 pub fn derive(tables: &mut Tables, cache: Option<&Path>) -> Result<()> {
@@ -88,157 +46,147 @@ pub fn derive(tables: &mut Tables, cache: Option<&Path>) -> Result<()> {
     let mut prober = Prober::new(cache)?;
     let mut facts: HashMap<&[String], Vec<Fact>> = HashMap::new();
     for compiler in tables.compilers {
-        let mut members: Vec<(_, Vec<&Point>)> = Vec::new();
-        for point in points.iter().filter(|point| point[0] == compiler.major) {
-            let wave_size = format!("wavefrontsize{}", point[2]);
-            let features: FeatureSet =
-                tables.facts_at(&FEATURES, point).into_iter().flatten().chain([wave_size]).collect();
-            let traits = (features, tables.facts_at(&INSTRUCTIONS, point));
-            match members.iter_mut().find(|(known, _)| *known == traits) {
-                Some((_, points)) => points.push(point),
-                None => members.push((traits, vec![point])),
-            }
-        }
-        let class = |((features, _), points): &((FeatureSet, _), Vec<&Point>)| Class {
-            point: points[0].clone(),
-            features: features.clone(),
-            calls: Vec::new(),
-        };
-        let mut classes: Vec<_> = members.iter().map(class).collect();
+        let classes = classes(tables, points.iter().filter(|point| point[VERSION] == compiler.major));
         let builtins = builtins::of_version(tables, &compiler.major)?;
-        let probes = plain_calls(&mut prober, compiler, &builtins, &mut classes)?;
-        for (class, (_, points)) in classes.iter().zip(&members) {
-            let found = failures(&mut prober, compiler, class, &probes)?;
-            facts.extend(points.iter().map(|point| (&point[..], found.clone())));
+        let mut survey = Survey { prober: &mut prober, compiler, classes: &classes };
+        let calls = survey.plain_calls(&builtins)?;
+        for (index, class) in classes.iter().enumerate() {
+            let found = survey.failures(index, &calls)?;
+            facts.extend(class.members.iter().map(|point| (&point[..], found.clone())));
         }
     }
-    let noise =
-        Regex::new(r"^error in backend: |^.*in function .*\): |(0x[0-9a-f]+|t[0-9]+): [^=]*= ([\w:]+).*")?;
-    tables.update(&BACKEND, &points, |_, _, point| {
-        Ok(facts[point]
-            .iter()
-            .map(|fact| row![fact[0], fact[1], noise.replace_all(&fact[2], "$2")])
-            .collect())
-    })
+    let noise = Regex::new(NOISE)?;
+    let steady = |fact: &Fact| row![fact[0], fact[1], noise.replace_all(&fact[2], "$2")];
+    tables.update(&BACKEND, &points, |_, _, point| Ok(facts[point].iter().map(steady).collect()))
 }
 
-/// Finds for each builtin a call that builds somewhere, and records in `classes` what it does everywhere. A call that
-/// fails on every processor is more likely a bad probe than a finding.
-fn plain_calls<'a>(
-    prober: &mut Prober,
-    compiler: &Compiler,
-    builtins: &'a [Builtin],
-    classes: &mut [Class],
-) -> Result<BTreeMap<usize, Probe<'a>>> {
-    let mut chosen = BTreeMap::new();
-    for shape in SHAPES {
-        let probe = |index: usize| Probe { builtin: &builtins[index], shape, variation: Variation::Plain };
-        let mut left: BTreeSet<_> = (0..builtins.len()).filter(|index| !chosen.contains_key(index)).collect();
-        let mut calls = Vec::new();
-        for class in &mut *classes {
-            let is_available = |index: &usize| builtins[*index].features.satisfied_by(&class.features);
-            let available: Vec<_> = left.iter().copied().filter(is_available).collect();
-            let probes: Vec<_> = available.iter().map(|&index| probe(index)).collect();
-            let mut here = Vec::new();
-            for (index, outcome) in available.into_iter().zip(prober.run(compiler, &class.point, &probes)?) {
-                match outcome {
-                    Outcome::Builds => {
-                        chosen.insert(index, probe(index));
-                        here.push((index, None));
-                    }
-                    // Invalid IR is invalid everywhere.
-                    Outcome::Fails(message) if message.contains("Broken module") => _ = left.remove(&index),
-                    Outcome::Fails(message) if !is_about_memory(&message) => {
-                        here.push((index, Some(message)))
-                    }
-                    _ => {}
+fn classes<'p>(tables: &Tables, points: impl Iterator<Item = &'p Point>) -> Vec<Class<'p>> {
+    let mut classes: Vec<Class> = Vec::new();
+    for point in points {
+        let wave_size = format!("wavefrontsize{}", point[WAVE_SIZE]);
+        let features = tables.facts_at(&FEATURES, point).into_iter().flatten().chain([wave_size]).collect();
+        let instructions = tables.facts_at(&INSTRUCTIONS, point);
+        match classes.iter_mut().find(|it| it.features == features && it.instructions == instructions) {
+            Some(class) => class.members.push(point),
+            None => classes.push(Class { members: vec![point], features, instructions }),
+        }
+    }
+    classes
+}
+
+impl PlainCall<'_> {
+    fn builds_somewhere(&self) -> bool {
+        self.outcomes.values().any(|outcome| *outcome == Outcome::Builds)
+    }
+
+    fn is_invalid(&self) -> bool {
+        self.outcomes.values().any(Outcome::is_invalid_ir)
+    }
+
+    /// The message, unless the probe is to blame: gfx6 cannot load through a generic pointer.
+    fn failure(&self, class: usize) -> Option<&str> {
+        let outcome = self.outcomes.get(&class).filter(|outcome| !outcome.is_invalid_ir())?;
+        outcome.message().filter(|message| !message.contains("= load<") && !message.contains("= store<"))
+    }
+}
+
+/// The probing of one compiler.
+struct Survey<'s> {
+    prober: &'s mut Prober,
+    compiler: &'s Compiler,
+    classes: &'s [Class<'s>],
+}
+
+impl Survey<'_> {
+    fn run<'a>(&mut self, class: usize, probes: impl Iterator<Item = Probe<'a>>) -> Result<Vec<Outcome>> {
+        self.prober.run(self.compiler, self.classes[class].members[0], &probes.collect::<Vec<_>>())
+    }
+
+    /// For each builtin the first shape that builds somewhere or, if there is none, the first that gives valid IR.
+    fn plain_calls<'a>(&mut self, builtins: &'a [Builtin]) -> Result<Vec<PlainCall<'a>>> {
+        let is_offered =
+            |it: &&Builtin| self.classes.iter().any(|class| it.features.satisfied_by(&class.features));
+        let mut left: Vec<_> = builtins.iter().filter(is_offered).collect();
+        let (mut chosen, mut failing) = (Vec::new(), BTreeMap::new());
+        for shape in SHAPES {
+            for call in self.everywhere(&std::mem::take(&mut left), shape)? {
+                let builtin = call.probe.builtin;
+                if call.builds_somewhere() {
+                    failing.remove(builtin.short_name());
+                    chosen.push(call);
+                    continue;
+                }
+                left.push(builtin);
+                if !call.is_invalid() && (0..self.classes.len()).any(|class| call.failure(class).is_some()) {
+                    failing.entry(builtin.short_name()).or_insert(call);
                 }
             }
-            calls.push(here);
         }
-        for (class, calls) in classes.iter_mut().zip(calls) {
-            class.calls.extend(calls.into_iter().filter(|(index, _)| chosen.contains_key(index)));
+        // Either list may point at a bad probe, so they are worth a look by hand.
+        let (broken, unprobed): (Vec<_>, Vec<_>) =
+            left.iter().map(|builtin| builtin.short_name()).partition(|name| failing.contains_key(name));
+        for (what, names) in [("fail on every processor", broken), ("have no valid probe", unprobed)] {
+            if !names.is_empty() {
+                eprintln!("Clang {}: these {what}: {}", self.compiler.major, names.join(" "));
+            }
         }
-    }
-    let unprobed = (0..builtins.len())
-        .filter(|index| !chosen.contains_key(index))
-        .filter(|&index| classes.iter().any(|class| builtins[index].features.satisfied_by(&class.features)))
-        .map(|index| builtins[index].short_name());
-    eprintln!("Clang {}: no probe builds for: {}", compiler.major, unprobed.collect::<Vec<_>>().join(" "));
-    Ok(chosen)
-}
-
-/// gfx6 cannot load through a generic pointer, which is the probe's doing and not the builtin's.
-fn is_about_memory(message: &str) -> bool {
-    message.contains("= load<") || message.contains("= store<")
-}
-
-fn failures(
-    prober: &mut Prober,
-    compiler: &Compiler,
-    class: &Class,
-    plain: &BTreeMap<usize, Probe>,
-) -> Result<Vec<Fact>> {
-    let mut run = |probes: Vec<Probe>| prober.run(compiler, &class.point, &probes);
-    let mut failing: Vec<_> =
-        class.calls.iter().filter_map(|(index, message)| Some((plain[index], message.as_ref()?))).collect();
-
-    // Unless the message blames the intrinsic itself, the failure may come from operands that differ between lanes.
-    let blames_intrinsic = |message: &str| message.contains("intrinsic") || message == ENDLESS;
-    let doubtful: Vec<_> = failing.extract_if(.., |(_, message)| !blames_intrinsic(message)).collect();
-    let uniform = run(doubtful
-        .iter()
-        .map(|&(probe, _)| Probe { shape: probe.shape.made_uniform(), ..probe })
-        .collect())?;
-    failing.extend(
-        doubtful
-            .into_iter()
-            .zip(uniform)
-            .filter(|(_, outcome)| *outcome != Outcome::Builds)
-            .map(|(it, _)| it),
-    );
-
-    let without_result = |&(probe, _): &(Probe<'_>, _)| {
-        if probe.has_result() { Variation::ResultUnused } else { Variation::Plain }
-    };
-    let unused = run(failing.iter().map(|it| Probe { variation: without_result(it), ..it.0 }).collect())?;
-    let mut facts = Vec::new();
-    for ((probe, message), unused) in failing.iter().zip(unused) {
-        let trigger = if unused == Outcome::Builds { Trigger::ResultUsed } else { Trigger::Always };
-        facts.push(row![probe.builtin.name, trigger, message]);
+        chosen.extend(failing.into_values());
+        Ok(chosen)
     }
 
-    let building = class.calls.iter().filter(|(_, message)| message.is_none()).map(|(index, _)| plain[index]);
-    let varied: Vec<_> = building.flat_map(variations).collect();
-    for ((probe, trigger), outcome) in
-        varied.iter().zip(run(varied.iter().map(|(probe, _)| *probe).collect())?)
-    {
-        if let Outcome::Fails(message) = outcome {
-            facts.push(row![probe.builtin.name, trigger, message]);
+    /// A call of each builtin in one shape, on every class that has the builtin.
+    fn everywhere<'a>(&mut self, builtins: &[&'a Builtin], shape: Shape) -> Result<Vec<PlainCall<'a>>> {
+        let call = |&builtin| PlainCall {
+            probe: Probe { builtin, shape, variation: Variation::Plain },
+            outcomes: BTreeMap::new(),
+        };
+        let mut calls: Vec<_> = builtins.iter().map(call).collect();
+        for (index, class) in self.classes.iter().enumerate() {
+            let is_worth_trying = |call: &&mut PlainCall| {
+                call.probe.builtin.features.satisfied_by(&class.features) && !call.is_invalid()
+            };
+            let tried: Vec<_> = calls.iter_mut().filter(is_worth_trying).collect();
+            let outcomes = self.run(index, tried.iter().map(|call| call.probe))?;
+            for (call, outcome) in tried.into_iter().zip(outcomes) {
+                call.outcomes.insert(index, outcome);
+            }
         }
+        Ok(calls)
     }
-    Ok(facts)
-}
 
-/// The other calls to try once the plain one builds.
-fn variations(probe: Probe) -> Vec<(Probe, Trigger)> {
-    let mut variations = Vec::new();
-    if let Some((index, ranges)) = immediate(probe.builtin) {
-        variations.extend(ranges.iter().map(|values| {
-            (
-                Variation::Argument { index, value: *values.start() },
-                Trigger::Argument { index, values: values.clone() },
-            )
-        }));
+    fn failures(&mut self, class: usize, calls: &[PlainCall]) -> Result<Vec<Fact>> {
+        let failing = calls.iter().filter_map(|call| Some((call.probe, call.failure(class)?)));
+        let mut facts = self.plain_failures(class, failing.collect())?;
+
+        let building = calls.iter().filter(|call| call.outcomes.get(&class) == Some(&Outcome::Builds));
+        for vary in [
+            variations::with_other_immediates,
+            variations::with_other_operands,
+            variations::with_run_time_values,
+        ] {
+            let trials: Vec<Trial> = building.clone().flat_map(|call| vary(call.probe)).collect();
+            let outcomes = self.run(class, trials.iter().map(|&(probe, _)| probe))?;
+            for ((probe, trigger), outcome) in trials.iter().zip(outcomes) {
+                facts.extend(outcome.message().map(|message| row![probe.builtin.name, trigger, message]));
+            }
+        }
+        Ok(facts)
     }
-    if probe.builtin.has_custom_type_check() && probe.builtin.name.contains("_atomic_fadd_v2") {
-        let operands = OPERANDS
-            .map(|(kind, bits, lanes)| Operand::Numbers { kind, bits, lanes })
-            .into_iter()
-            .chain([Operand::Struct]);
-        variations.extend(
-            operands.map(|operand| (Variation::Operand(operand), Trigger::Operand(operand.to_string()))),
-        );
+
+    /// The rows for the plain calls that failed with these messages.
+    fn plain_failures(&mut self, class: usize, mut failing: Vec<(Probe, &str)>) -> Result<Vec<Fact>> {
+        // Unless the message blames the intrinsic itself, the failure may come from operands that differ between lanes.
+        let blames_intrinsic = |message: &str| message.contains("intrinsic") || message == ENDLESS;
+        let doubtful: Vec<_> = failing.extract_if(.., |(_, message)| !blames_intrinsic(message)).collect();
+        let uniform = self.run(class, doubtful.iter().map(|(probe, _)| probe.made_uniform()))?;
+        let confirmed = doubtful.into_iter().zip(uniform).filter(|(_, outcome)| *outcome != Outcome::Builds);
+        failing.extend(confirmed.map(|(failure, _)| failure));
+
+        let unused = self.run(class, failing.iter().map(|(probe, _)| probe.with_result_unused()))?;
+        let fact = |((probe, message), unused): (&(Probe, &str), Outcome)| {
+            let trigger = if unused == Outcome::Builds { Trigger::ResultUsed } else { Trigger::Always };
+            row![probe.builtin.name, trigger, message]
+        };
+        Ok(failing.iter().zip(unused).map(fact).collect())
     }
-    variations.into_iter().map(|(variation, trigger)| (Probe { variation, ..probe }, trigger)).collect()
 }

@@ -8,11 +8,17 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::compiler::{Compiler, Output, wave_flags};
-use super::probe::Probe;
+use super::compiler::{Compiler, Output, PROCESSOR, WAVE_SIZE, wave_flags};
+use super::probe::{Probe, Variation};
 
 /// Small enough that finding a fatal probe by splitting is cheap, large enough to outweigh the compiler's start-up.
 const BATCH_SIZE: usize = 32;
+
+/// A compiler that is slower than this is taken to be in an endless loop.
+const PROBES_PER_SECOND: u32 = 16;
+
+/// Stands for every processor among the suspects.
+const ANYWHERE: &str = "";
 
 pub const ENDLESS: &str = "the compiler does not finish";
 
@@ -24,11 +30,22 @@ pub enum Outcome {
     Fails(String),
 }
 
+impl Outcome {
+    pub fn message(&self) -> Option<&str> {
+        if let Self::Fails(message) = self { Some(message) } else { None }
+    }
+
+    /// LLVM's verifier refused the call, as it would on any processor.
+    pub fn is_invalid_ir(&self) -> bool {
+        self.message().is_some_and(|message| message.contains("Broken module"))
+    }
+}
+
 pub struct Prober {
-    /// By a hash of the compiler, the target and the source.
+    /// By a hash of the compiler, the target, the flags and the source.
     outcomes: HashMap<u64, Outcome>,
     cache: Option<File>,
-    /// The sources that failed when last compiled, for each processor and, under "", for any. They go alone.
+    /// The sources that failed when last compiled, each with a processor or `ANYWHERE`. They go alone.
     suspects: HashSet<(String, String)>,
 }
 
@@ -36,12 +53,14 @@ struct Job<'a> {
     compiler: &'a Compiler,
     processor: &'a str,
     wave_size: &'a str,
+    flags: &'static str,
 }
 
 impl Job<'_> {
     fn key(&self, source: &str) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (&self.compiler.release, self.processor, self.wave_size, source).hash(&mut hasher);
+        (&self.compiler.release, self.processor, self.wave_size, [self.flags, source].concat())
+            .hash(&mut hasher);
         hasher.finish()
     }
 
@@ -51,8 +70,10 @@ impl Job<'_> {
             .enumerate()
             .map(|(index, it)| it.replace("KERNEL", &format!("p{index}")))
             .collect();
-        let flags = format!("-x hip -fcuda-is-device -std=c++17 -w {} {action}", wave_flags(self.wave_size));
-        self.compiler.cc1_for(1 + sources.len() as u32 / 16, self.processor, &flags, &lines.join("\n"))
+        let wave_size = wave_flags(self.wave_size);
+        let flags = format!("-x hip -fcuda-is-device -std=c++17 -w {wave_size} {} {action}", self.flags);
+        let seconds = 1 + sources.len() as u32 / PROBES_PER_SECOND;
+        self.compiler.cc1_for(seconds, self.processor, &flags, &lines.join("\n"))
     }
 }
 
@@ -74,7 +95,12 @@ impl Prober {
 
     /// The outcome of each probe at a point: version, processor and wave size.
     pub fn run(&mut self, compiler: &Compiler, point: &[String], probes: &[Probe]) -> Result<Vec<Outcome>> {
-        let job = Job { compiler, processor: &point[1], wave_size: &point[2] };
+        // The verifier tells a bad probe from a finding. These probes are bad on purpose, and ask what users get, whose
+        // driver turns it off.
+        let is_bad_on_purpose =
+            probes.iter().any(|probe| matches!(probe.variation, Variation::RunTime { .. }));
+        let flags = if is_bad_on_purpose { "-disable-llvm-verifier" } else { "" };
+        let job = Job { compiler, processor: &point[PROCESSOR], wave_size: &point[WAVE_SIZE], flags };
         let sources: Vec<_> = probes.iter().map(Probe::source).collect();
         let new = self.undecided(&job, sources.iter().map(String::as_str));
         if !new.is_empty() {
@@ -82,7 +108,8 @@ impl Prober {
                 line.map_or(Ok(()), |line| self.record(&job, new[line - 1], Outcome::Rejected))?;
             }
         }
-        let suspect = |source: &str| [job.processor, ""].map(|place| (place.to_owned(), source.to_owned()));
+        let suspect =
+            |source: &str| [job.processor, ANYWHERE].map(|place| (place.to_owned(), source.to_owned()));
         let (alone, together): (Vec<_>, Vec<_>) = self
             .undecided(&job, new)
             .into_iter()

@@ -1,6 +1,7 @@
 //! Signatures, flags and features of the builtins.
 
 use std::fs;
+use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, anyhow};
 use gfxlint::toolchain::{BUILTIN_PREFIX, Builtin, Overlay};
@@ -50,22 +51,26 @@ fn in_def_file(compiler: &Compiler) -> Result<Vec<Builtin>> {
 fn in_library(library: &[u8]) -> Option<Vec<Builtin>> {
     const WIDEST_GAP: usize = 400;
     const FEWEST_BUILTINS: usize = 100;
+    /// A few short strings may come before the first name.
+    const LONGEST_LEAD: usize = 64;
+    const WORD: usize = size_of::<u32>();
+    const RECORD_SIZES: RangeInclusive<usize> = 4 * WORD..=16 * WORD;
+
     let names = regex::bytes::Regex::new(r"\x00__builtin_(amdgcn|r600)_").ok()?;
     let names: Vec<_> = names.find_iter(library).map(|found| found.start() + 1).collect();
     let block = names.chunk_by(|a, b| b - a < WIDEST_GAP).max_by_key(|run| run.len())?;
     let last = *block.get(FEWEST_BUILTINS..)?.last()?;
     let word = |at: usize| Some(u32::from_le_bytes(*library.get(at..)?.first_chunk()?) as usize);
     let string = |at: usize| std::ffi::CStr::from_bytes_until_nul(library.get(at..)?).ok()?.to_str().ok();
-    // A few short strings may come before the first name.
-    (block[0] - 64..block[0]).rev().filter(|&start| library[start] == 0).find_map(|start| {
+    (block[0] - LONGEST_LEAD..block[0]).rev().filter(|&start| library[start] == 0).find_map(|start| {
         let last_offset = u32::try_from(last - start).ok()?.to_le_bytes();
         let mut layouts = memmem::find_iter(library, &last_offset)
-            .flat_map(|at| (16..=64).step_by(4).map(move |size| (at, size)));
+            .flat_map(|at| RECORD_SIZES.step_by(WORD).map(move |size| (at, size)));
         layouts.find_map(|(last_record, size)| {
             let records = (0..block.len()).map_while(|back| last_record.checked_sub(back * size));
             let builtin = |(name, record): (&usize, usize)| {
                 word(record).filter(|offset| start + offset == *name)?;
-                let field = |index: usize| string(start + word(record + 4 * index)?);
+                let field = |index: usize| string(start + word(record + WORD * index)?);
                 Builtin::new(field(0)?, field(1)?, field(2)?, field(3)?).ok()
             };
             block.iter().rev().zip(records).map(builtin).collect()

@@ -9,6 +9,11 @@ use anyhow::{Context, Result, ensure};
 
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
+/// The axes of a point that says what to compile for. A table may stop before the last.
+pub const VERSION: usize = 0;
+pub const PROCESSOR: usize = 1;
+pub const WAVE_SIZE: usize = 2;
+
 const AMPLE_SECONDS: u32 = 120;
 
 pub struct Compiler {

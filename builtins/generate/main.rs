@@ -6,10 +6,14 @@ mod batch;
 mod builtins;
 mod compiler;
 mod cover;
-mod predefined;
+mod macros;
+mod modes;
+mod modifiers;
 mod probe;
 mod processors;
+mod queries;
 mod tables;
+mod variations;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -47,6 +51,7 @@ enum Group {
     Processors,
     Predefined,
     Assembler,
+    Modifiers,
     Backend,
 }
 
@@ -55,14 +60,18 @@ fn main() -> Result<ExitCode> {
     let compilers: Vec<_> =
         arguments.compilers.iter().map(|path| Compiler::find(path)).collect::<Result<_>>()?;
     let mut tables = Tables::open(arguments.directory, &compilers, arguments.check);
-    for group in
-        Group::value_variants().iter().filter(|it| arguments.only.is_empty() || arguments.only.contains(it))
-    {
+    let is_wanted = |group: &&Group| arguments.only.is_empty() || arguments.only.contains(group);
+    for group in Group::value_variants().iter().filter(is_wanted) {
         match group {
             Group::Builtins => builtins::derive(&mut tables)?,
             Group::Processors => processors::derive(&mut tables)?,
-            Group::Predefined => predefined::derive(&mut tables)?,
+            Group::Predefined => {
+                modes::derive(&mut tables)?;
+                macros::derive(&mut tables)?;
+                queries::derive(&mut tables)?;
+            }
             Group::Assembler => assembler::derive(&mut tables)?,
+            Group::Modifiers => modifiers::derive(&mut tables)?,
             Group::Backend => backend::derive(&mut tables, arguments.cache.as_deref())?,
         }
     }

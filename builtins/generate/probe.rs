@@ -1,6 +1,6 @@
 //! Writes a HIP kernel that makes one call of a builtin.
 
-use gfxlint::toolchain::{Builtin, NumberKind, Operand, Scalar, Type, TypeKind, Width};
+use gfxlint::toolchain::{Builtin, NumberKind, Opaque, Operand, Param, Scalar, Type, TypeKind, Width};
 
 /// How the arguments are made. No one way suits every builtin.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,21 +15,19 @@ pub struct Shape {
     address_space: u32,
 }
 
+/// LLVM's number for the first predicate of integer comparisons.
+const INTEGERS_EQUAL: i128 = 32;
+
 const USUAL: Shape = Shape { uniform: false, immediate: 0, constant_integers: false, address_space: 1 };
 
-impl Shape {
-    pub fn made_uniform(self) -> Self {
-        Self { uniform: true, ..self }
-    }
-}
-
-pub const SHAPES: [Shape; 6] = [
+pub const SHAPES: [Shape; 7] = [
     USUAL,
     Shape { immediate: 1, ..USUAL },
     Shape { uniform: true, ..USUAL },
     Shape { uniform: true, immediate: 1, address_space: 3, ..USUAL },
     Shape { constant_integers: true, address_space: 0, ..USUAL },
     Shape { constant_integers: true, immediate: 1, address_space: 3, ..USUAL },
+    Shape { immediate: INTEGERS_EQUAL, ..USUAL },
 ];
 
 #[derive(Clone, Copy)]
@@ -39,6 +37,10 @@ pub enum Variation {
     Argument {
         index: usize,
         value: i128,
+    },
+    /// A value that only the kernel's caller knows, in place of a constant.
+    RunTime {
+        index: usize,
     },
     /// The type of an atomic's value, and of the memory that it changes.
     Operand(Operand),
@@ -75,7 +77,9 @@ impl Probe<'_> {
                     _ => typedefs.name(&param.ty),
                 };
                 pointers.push(format!("{ty} *a{index}"));
-                let is_uniform = self.shape.uniform || matches!(param.ty.kind, TypeKind::Opaque(_));
+                let is_uniform = self.shape.uniform
+                    || matches!(param.ty.kind, TypeKind::Opaque(_))
+                    || matches!(self.variation, Variation::RunTime { index: chosen } if chosen == index);
                 if is_uniform { format!("*a{index}") } else { format!("a{index}[lane]") }
             }));
         }
@@ -94,7 +98,10 @@ impl Probe<'_> {
         let params: String = pointers.iter().map(|pointer| format!("{pointer}, ")).collect();
         let is_unused =
             matches!(self.variation, Variation::ResultUnused | Variation::Operand(_)) || !self.has_result();
-        let statement = if is_unused {
+        let is_predicate = self.builtin.signature().result.kind == TypeKind::Opaque(Opaque::FeaturePredicate);
+        let statement = if is_predicate {
+            format!("if ({call}) out[lane] = 1")
+        } else if is_unused {
             call
         } else {
             format!("auto result = {call}; *(decltype(result) *)(out + 128 * lane) = result")
@@ -105,39 +112,66 @@ impl Probe<'_> {
         )
     }
 
-    pub fn has_result(&self) -> bool {
+    pub fn made_uniform(self) -> Self {
+        Self { shape: Shape { uniform: true, ..self.shape }, ..self }
+    }
+
+    pub fn with_result_unused(self) -> Self {
+        if self.has_result() { Self { variation: Variation::ResultUnused, ..self } } else { self }
+    }
+
+    fn has_result(&self) -> bool {
         self.builtin.signature().result.kind != TypeKind::Scalar(Scalar::Void)
+    }
+
+    /// The integer arguments that are constants in this call, although the signature takes any value.
+    pub fn unmarked_constants(&self) -> impl Iterator<Item = usize> {
+        let params = self.builtin.signature().params.iter().enumerate();
+        let unmarked = params.filter(|(_, param)| !param.constant && is_integer(param));
+        unmarked.map(|(index, _)| index).filter(|&index| self.constant(index).is_some())
     }
 
     /// The text of an argument that has to be a constant.
     fn constant(&self, index: usize) -> Option<String> {
         let params = &self.builtin.signature().params;
-        let is_integer =
-            |at: usize| matches!(params[at].ty.kind, TypeKind::Scalar(Scalar::Integer { .. } | Scalar::Bool));
-        let is_scope = |at: usize| {
-            matches!(params.get(at).map(|param| &param.ty.kind), Some(TypeKind::Pointer { pointee, address_space: None })
-                if pointee.kind == TypeKind::Scalar(Scalar::Char))
-        };
-        let is_image = self.builtin.short_name().starts_with("image_") && !self.builtin.name.contains("bvh");
+        let param = &params[index];
         Some(match self.variation {
             Variation::Argument { index: chosen, value } if chosen == index => value.to_string(),
-            _ if is_scope(index) => "\"agent\"".to_owned(),
-            _ if is_scope(index + 1) => "__ATOMIC_SEQ_CST".to_owned(),
-            // The mask, the flag for unnormalised coordinates, and the two control words at the end.
-            _ if is_image && (0..params.len()).find(|&at| is_integer(at)) == Some(index) => "1".to_owned(),
-            _ if is_image
-                && (index + 2 >= params.len() || params[index].ty.kind == TypeKind::Scalar(Scalar::Bool)) =>
-            {
-                "0".to_owned()
-            }
-            _ if params[index].constant || self.shape.constant_integers && is_integer(index) => {
+            Variation::RunTime { index: chosen } if chosen == index => return None,
+            _ if is_scope(param) => "\"agent\"".to_owned(),
+            _ if params.get(index + 1).is_some_and(is_scope) => "__ATOMIC_SEQ_CST".to_owned(),
+            _ if let Some(value) = self.image_control(index) => value.to_string(),
+            _ if param.constant || self.shape.constant_integers && is_integer(param) => {
                 self.shape.immediate.to_string()
             }
             _ => return None,
         })
     }
+
+    /// An image builtin takes a mask first, perhaps a flag for unnormalised coordinates, and two control words last.
+    fn image_control(&self, index: usize) -> Option<u32> {
+        let (name, params) = (self.builtin.short_name(), &self.builtin.signature().params);
+        if !name.starts_with("image_") || name.contains("bvh") {
+            return None;
+        }
+        if params.iter().position(is_integer) == Some(index) {
+            return Some(1);
+        }
+        (index + 2 >= params.len() || params[index].ty.kind == TypeKind::Scalar(Scalar::Bool)).then_some(0)
+    }
 }
 
+fn is_integer(param: &Param) -> bool {
+    matches!(param.ty.kind, TypeKind::Scalar(Scalar::Integer { .. } | Scalar::Bool))
+}
+
+/// The name of a synchronisation scope, which follows a memory order.
+fn is_scope(param: &Param) -> bool {
+    matches!(&param.ty.kind, TypeKind::Pointer { pointee, address_space: None }
+        if pointee.kind == TypeKind::Scalar(Scalar::Char))
+}
+
+/// Names for the types of one call, since a vector or an address space cannot be written everywhere.
 struct Typedefs {
     text: String,
     address_space: u32,

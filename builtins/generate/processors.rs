@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use gfxlint::toolchain::NO_PROCESSOR;
 use gfxlint::toolchain::table::rank;
 
-use crate::compiler::{Compiler, Output, TRIPLE};
+use crate::compiler::{Compiler, Output, PROCESSOR, TRIPLE, VERSION};
 use crate::cover::Point;
 use crate::tables::{Fact, Layout, Tables, extend};
 use crate::{builtins, row};
@@ -43,30 +43,32 @@ pub fn derive(tables: &mut Tables) -> Result<()> {
     let points = with_processors(tables);
     let mut candidates = tables.keys(&FEATURES);
     for point in &points {
-        let Some(compiler) = tables.compilers.iter().find(|compiler| compiler.major == point[0]) else {
+        let Some(compiler) = tables.compilers.iter().find(|compiler| compiler.major == point[VERSION]) else {
             continue;
         };
-        if point[1] == NO_PROCESSOR {
-            let builtins = builtins::of_version(tables, &point[0])?;
+        if point[PROCESSOR] == NO_PROCESSOR {
+            let builtins = builtins::of_version(tables, &point[VERSION])?;
             candidates.extend(builtins.iter().flat_map(|builtin| builtin.features.names()).map(String::from));
         }
-        candidates.extend(features_in_ir(compiler, &point[1])?);
+        candidates.extend(features_in_ir(compiler, &point[PROCESSOR])?);
     }
     candidates.retain(|feature| !feature.starts_with("wavefrontsize"));
     let candidates: Vec<_> = candidates.iter().map(String::as_str).collect();
     tables.update(&FEATURES, &points, |_, compiler, point| {
-        let (present, _) = features_among(compiler, &point[1], "", &candidates)?;
+        let (present, _) = features_among(compiler, &point[PROCESSOR], "", &candidates)?;
         Ok(present.into_iter().map(|feature| row![feature]).collect())
     })?;
     let mut by_features = HashMap::new();
     tables.update(&WAVE_SIZES, &points, |tables, compiler, point| {
-        let key = (point[0].clone(), tables.facts_at(&FEATURES, point));
+        let key = (point[VERSION].clone(), tables.facts_at(&FEATURES, point));
         if !by_features.contains_key(&key) {
-            by_features.insert(key.clone(), wave_sizes(compiler, &point[1])?);
+            by_features.insert(key.clone(), wave_sizes(compiler, &point[PROCESSOR])?);
         }
         Ok(by_features[&key].clone())
     })?;
-    tables.update(&PROPERTIES, &points, |_, compiler, point| properties(compiler, &point[1], &candidates))
+    tables.update(&PROPERTIES, &points, |_, compiler, point| {
+        properties(compiler, &point[PROCESSOR], &candidates)
+    })
 }
 
 /// Version and processor, `none` included.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use gfxlint::toolchain::table::{admits, rank};
 
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, VERSION};
 use crate::cover::{Point, Space};
 
 /// The leading columns of a row.
@@ -102,7 +102,7 @@ impl<'a> Tables<'a> {
         eprintln!("deriving {}", layout.name);
         let space = Space::new(points);
         let compiler_at =
-            |index: usize| self.compilers.iter().find(|compiler| compiler.major == points[index][0]);
+            |index: usize| self.compilers.iter().find(|compiler| compiler.major == points[index][VERSION]);
         let mut facts: BTreeMap<Fact, Vec<bool>> = BTreeMap::new();
         let mut record = |fact: Fact, indices: &[usize]| {
             let holds = facts.entry(fact).or_insert_with(|| vec![false; points.len()]);

@@ -4,6 +4,7 @@ use super::Audience;
 use super::suspects::Survey;
 use crate::findings::{Code, Level};
 use crate::reach::{Doubt, Life, Use, Used};
+use crate::rules::backend_unsupported::Usage;
 use crate::rules::problem::{Phase, Problem};
 use crate::rules::{
     backend_unsupported, bad_argument, compile_error, forced_inlining, missing_feature,
@@ -36,7 +37,13 @@ pub fn in_use<'a>(
                 let targets = missing_feature::targets_in(sema, function);
                 let start = bad_argument::start_of_call(sema, call);
                 problems.extend(missing_feature::check(sema, call.name, start, &targets, among));
-                problems.extend(backend_unsupported::check(sema, call, is_discarded, &targets, among));
+                problems.extend(backend_unsupported::check(
+                    sema,
+                    call,
+                    Usage { is_discarded, ..Usage::default() },
+                    &targets,
+                    among,
+                ));
             }
             problems
         }
@@ -70,7 +77,8 @@ pub fn in_doubt<'a>(
     problems.extend(missing_feature::check(sema, name, start, &targets, alike));
     if audience == Audience::User {
         problems.extend(
-            call.into_iter().flat_map(|call| backend_unsupported::check(sema, call, false, &targets, alike)),
+            call.into_iter()
+                .flat_map(|call| backend_unsupported::check(sema, call, Usage::default(), &targets, alike)),
         );
         problems.extend(in_asm(survey, at));
     }

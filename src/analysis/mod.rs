@@ -17,7 +17,7 @@ mod tests;
 mod written;
 
 use std::cell::{Cell, OnceCell};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -25,6 +25,7 @@ use bumpalo::Bump;
 use self::event::{Event, Timing};
 use self::pass::{Audience, Pass};
 use self::sites::Sites;
+use crate::assembly::{Assembler, Includes};
 use crate::findings::{Code, Finding, Level, Report};
 use crate::options::{CompileOptions, Language};
 use crate::preprocess::{self, Input, Unit, Workspace};
@@ -76,11 +77,16 @@ pub fn check(workspace: &Workspace, job: &Job) -> Result<Report, preprocess::Err
     let mut unit = preprocessed(workspace, job)?;
     let mut report = Report { findings: std::mem::take(&mut unit.findings), ..Report::default() };
     match job.options.dialect.language {
-        Language::Assembly => {
-            report.findings = unsupported_instruction::check_file(&unit.files[0], toolchain, targets)
-        }
-        Language::AssemblyWithPreprocessor => {
-            report.findings.extend(unsupported_instruction::check_unit(&unit, toolchain, targets));
+        language @ (Language::Assembly | Language::AssemblyWithPreprocessor) => {
+            let read = |path: &Path| workspace.read(path).ok();
+            let includes = Includes::new(&job.path, &job.options, &read);
+            let assembler = Assembler::with_includes(toolchain, &includes);
+            if language == Language::Assembly {
+                report.findings = unsupported_instruction::check_file(&unit.files[0], &assembler, targets);
+            } else {
+                report.findings.extend(unsupported_instruction::check_unit(&unit, &assembler, targets));
+            }
+            unit.files.extend(includes.files());
         }
         _ => {
             let Outcome { mut events, mut unchecked, outline } = analyse(&unit, job, Audience::User);

@@ -1,130 +1,103 @@
-//! Runs conditionals, macros and repetitions, to learn which statements are assembled.
+//! Runs conditionals, macros, repetitions and includes, to learn which statements are assembled.
 //!
 //! Where a condition cannot be evaluated both branches are taken, in doubt, and the symbols that they set become unknown.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Doubt;
+use super::conditionals::{Conditionals, Truth};
 use super::expression::evaluate;
+use super::includes::Includes;
 use super::macros::{Macro, arguments, substitute};
-use super::statements::{Statement, first_word};
-use crate::toolchain::isa_version;
+use super::statements::{Statement, first_word, unquoted};
+use crate::toolchain::IsaVersion;
 
-/// Of macros and repetitions within each other. The assembler itself stops at 20.
+/// Of macros, repetitions and includes within each other. The assembler itself stops at 20 macros.
 const DEPTH_LIMIT: usize = 64;
-/// In bytes of the statements that macros and repetitions produce. Past it, each body is looked at once more, in doubt.
+/// In bytes of the statements that those produce. Past it, each body is looked at once more, in doubt.
 const EXPANSION_LIMIT: usize = 16 << 20;
 
 const UNKNOWN_CONDITION: &str = "it depends on an assembler condition whose value is not known";
-const UNREAD_INCLUDE: &str = "a file named by '.include', which is not read, may define it as a macro";
+const UNREAD_INCLUDE: &str = "a file named by '.include', which was not read, may define it as a macro";
 const PAST_LIMIT: &str = "the assembler's macros are past the limit of expansion";
 
-/// Why a statement may not be assembled; `None` if it certainly is.
-type Doubt = Option<&'static str>;
+const REPETITIONS: [&str; 4] = [".rep", ".rept", ".irp", ".irpc"];
 
 /// What one text leaves behind for the others of its translation unit.
 #[derive(Clone, Default)]
 pub struct Definitions {
-    macros: FxHashMap<String, (Arc<Macro>, Doubt)>,
+    macros: FxHashMap<String, (Rc<Macro>, Doubt)>,
     has_unread_include: bool,
 }
 
-impl Definitions {
-    /// Adds the macros of a text, which leave their places behind.
-    pub fn learn(&mut self, statements: &[Statement]) {
-        let placeless: Vec<_> =
-            statements.iter().map(|it| Statement { origin: None, ..it.clone() }).collect();
-        *self = run(&placeless, self, None).definitions;
-    }
-}
-
+/// One pass of the assembler over a text, for one processor.
+#[derive(Default)]
 pub struct Run<'a> {
-    /// The statements that are neither directives nor uses of macros.
+    /// The instructions, and each `.error` that is certain.
     pub assembled: Vec<(Statement, Doubt)>,
     /// Whether a symbol that holds the instruction set's version was read.
     pub depends_on_processor: bool,
+    pub definitions: Definitions,
+    includes: Option<&'a Includes<'a>>,
     processor: Option<&'a str>,
-    definitions: Definitions,
     /// `None` for a symbol that is defined but whose value is not known.
     symbols: FxHashMap<String, Option<i64>>,
-    /// The places of the macro uses and repetitions being expanded.
+    /// The places of the macro uses, repetitions and includes being expanded.
     uses: Vec<Option<Range<usize>>>,
     expanded_bytes: usize,
-    seen_past_limit: FxHashSet<Option<Range<usize>>>,
+    /// The place and text of each body's first statement.
+    seen_past_limit: FxHashSet<Option<(Option<Range<usize>>, String)>>,
 }
 
-pub fn run<'a>(statements: &[Statement], definitions: &Definitions, processor: Option<&'a str>) -> Run<'a> {
-    let mut run = Run {
-        assembled: Vec::new(),
-        depends_on_processor: false,
-        processor,
-        definitions: definitions.clone(),
-        symbols: FxHashMap::default(),
-        uses: Vec::new(),
-        expanded_bytes: 0,
-        seen_past_limit: FxHashSet::default(),
-    };
-    run.block(statements, None);
-    run
-}
-
-/// An open `.if`. Its truths are `None` where they are not known.
-struct Conditional {
-    /// Whether the current branch is assembled, given the enclosing ones.
-    active: Option<bool>,
-    /// Whether a later branch can still be chosen.
-    open: Option<bool>,
-}
-
-fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    if a == Some(false) || b == Some(false) { Some(false) } else { a.and(b) }
-}
-
-impl Conditional {
-    fn branch(open: Option<bool>, condition: Option<bool>) -> Self {
-        Self { active: both(open, condition), open: both(open, condition.map(|holds| !holds)) }
+impl<'a> Run<'a> {
+    pub fn through(
+        statements: &[Statement],
+        definitions: &Definitions,
+        includes: Option<&'a Includes<'a>>,
+        processor: Option<&'a str>,
+    ) -> Self {
+        let mut run = Self { definitions: definitions.clone(), includes, processor, ..Self::default() };
+        run.block(statements, None);
+        run
     }
-}
 
-impl Run<'_> {
-    fn block(&mut self, statements: &[Statement], mut outer_doubt: Doubt) {
-        let mut conditionals: Vec<Conditional> = Vec::new();
-        let mut rest = statements;
-        while let Some(statement) = rest.split_off_first() {
+    fn block(&mut self, mut statements: &[Statement], mut outer_doubt: Doubt) {
+        let mut conditionals = Conditionals::default();
+        while let Some(statement) = statements.split_off_first() {
             let (word, operands) = first_word(&statement.text);
             let directive = if word.starts_with('.') { word.to_ascii_lowercase() } else { String::new() };
-            let active = conditionals.last().map_or(Some(true), |innermost| innermost.active);
-            let doubt = outer_doubt.or(active.is_none().then_some(UNKNOWN_CONDITION));
+            let is_active = conditionals.is_active();
+            let doubt = outer_doubt.or(is_active.is_none().then_some(UNKNOWN_CONDITION));
             match directive.as_str() {
-                ".endif" => drop(conditionals.pop()),
-                ".else" | ".elseif" => {
-                    let condition =
-                        if directive == ".else" { Some(true) } else { self.condition("", operands) };
-                    let next =
-                        conditionals.pop().map(|previous| Conditional::branch(previous.open, condition));
-                    conditionals.extend(next);
+                ".endif" => conditionals.close(),
+                ".else" => conditionals.next_branch(Some(true)),
+                ".elseif" => conditionals.next_branch(self.condition("", operands)),
+                _ if let Some(kind) = directive.strip_prefix(".if") => {
+                    conditionals.open(self.condition(kind, operands));
                 }
-                _ if directive.starts_with(".if") => {
-                    conditionals.push(Conditional::branch(active, self.condition(&directive[3..], operands)));
-                }
-                _ if active == Some(false) => {}
-                ".exitm" | ".end" if active.is_some() => return,
+                _ if is_active == Some(false) => {}
+                ".exitm" | ".end" if is_active.is_some() => return,
                 ".exitm" | ".end" => outer_doubt = doubt,
                 ".macro" => {
                     let (name, params) = first_word(operands);
-                    let body = take_body(&mut rest, &[".macro"], &[".endm", ".endmacro"]);
+                    let body = take_body(&mut statements, &[".macro"], &[".endm", ".endmacro"]);
                     self.definitions
                         .macros
-                        .insert(name.to_owned(), (Arc::new(Macro::new(params, body)), doubt));
+                        .insert(name.to_owned(), (Rc::new(Macro::new(params, body)), doubt));
                 }
                 ".purgem" if doubt.is_none() => drop(self.definitions.macros.remove(operands)),
-                ".rep" | ".rept" | ".irp" | ".irpc" => {
-                    let body = take_body(&mut rest, &[".rep", ".rept", ".irp", ".irpc"], &[".endr"]);
-                    self.repeat(statement, &directive, body, doubt);
+                repetition if REPETITIONS.contains(&repetition) => {
+                    let body = take_body(&mut statements, &REPETITIONS, &[".endr"]);
+                    self.repeat(statement, repetition, body, doubt);
                 }
-                ".include" => self.definitions.has_unread_include = true,
+                ".include" => self.include(statement, unquoted(operands), doubt),
+                // Most of those in doubt are assertions about symbols from the command line.
+                ".err" | ".error" if doubt.is_none() && !self.definitions.has_unread_include => {
+                    self.assemble(statement, None);
+                }
                 ".set" | ".equ" | ".equiv" => {
                     let (name, value) = first_word(operands);
                     self.assign(name, value.trim_start_matches(','), doubt);
@@ -142,10 +115,22 @@ impl Run<'_> {
         } else if let Some((definition, its_doubt)) = self.definitions.macros.get(word).cloned() {
             self.expand(statement, &definition.body, &definition.bind(operands), doubt.or(its_doubt));
         } else if !word.starts_with('.') {
-            let origin = statement.origin.clone().or_else(|| self.uses.iter().rev().find_map(Clone::clone));
-            let is_as_written = statement.is_as_written && statement.origin.is_some();
-            let doubt = doubt.or(self.definitions.has_unread_include.then_some(UNREAD_INCLUDE));
-            self.assembled.push((Statement { text: statement.text.clone(), origin, is_as_written }, doubt));
+            self.assemble(statement, doubt.or(self.definitions.has_unread_include.then_some(UNREAD_INCLUDE)));
+        }
+    }
+
+    /// A statement of another text takes the place of the innermost use that has one.
+    fn assemble(&mut self, statement: &Statement, doubt: Doubt) {
+        let origin = statement.origin.clone().or_else(|| self.uses.iter().rev().find_map(Clone::clone));
+        let is_as_written = statement.is_as_written && statement.origin.is_some();
+        self.assembled.push((Statement { text: statement.text.clone(), origin, is_as_written }, doubt));
+    }
+
+    fn include(&mut self, directive: &Statement, name: &str, doubt: Doubt) {
+        match self.includes.and_then(|includes| includes.statements(name)) {
+            Some(body) if self.may_enter(&body) => self.enter(directive, &body, doubt),
+            Some(_) => {}
+            None => self.definitions.has_unread_include = true,
         }
     }
 
@@ -157,42 +142,48 @@ impl Run<'_> {
             (".irp", _) => Box::new(arguments(values).into_iter().map(|value| vec![(name, value)])),
             (".irpc", _) => Box::new(values.split_inclusive(|_| true).map(|value| vec![(name, value)])),
             (_, Some(count)) => Box::new((0..count).map(|_| Vec::new())),
-            (_, None) => {
-                self.expand(statement, body, &[], doubt.or(Some(UNKNOWN_CONDITION)));
-                return;
-            }
+            (_, None) => return self.expand(statement, body, &[], doubt.or(Some(UNKNOWN_CONDITION))),
         };
         for bindings in rounds {
-            if !self.expand(statement, body, &bindings, doubt) {
+            let is_last = !self.has_room();
+            self.expand(statement, body, &bindings, doubt);
+            if is_last || self.uses.len() >= DEPTH_LIMIT {
                 break;
             }
         }
     }
 
-    /// Returns whether the limits leave room for more.
-    fn expand(
-        &mut self,
-        cause: &Statement,
-        body: &[Statement],
-        bindings: &[(&str, &str)],
-        doubt: Doubt,
-    ) -> bool {
-        let has_room = self.expanded_bytes < EXPANSION_LIMIT;
-        let is_first_look =
-            |run: &mut Self| run.seen_past_limit.insert(body.first().and_then(|it| it.origin.clone()));
-        if self.uses.len() < DEPTH_LIMIT && (has_room || is_first_look(self)) {
+    fn expand(&mut self, cause: &Statement, body: &[Statement], bindings: &[(&str, &str)], doubt: Doubt) {
+        if self.may_enter(body) {
             let room = EXPANSION_LIMIT.saturating_sub(self.expanded_bytes) / body.len().max(1);
             let body: Vec<_> = body.iter().map(|statement| substitute(statement, bindings, room)).collect();
-            self.expanded_bytes += size_of::<Statement>() * (body.len() + 1)
-                + body.iter().map(|it| it.text.len()).sum::<usize>();
-            self.uses.push(cause.origin.clone());
-            self.block(&body, doubt.or((!has_room).then_some(PAST_LIMIT)));
-            self.uses.pop();
+            self.enter(cause, &body, doubt);
         }
-        if !has_room {
+    }
+
+    fn has_room(&self) -> bool {
+        self.expanded_bytes < EXPANSION_LIMIT
+    }
+
+    /// Whether the limits allow another look at a body. One that is passed over may have set any symbol.
+    fn may_enter(&mut self, body: &[Statement]) -> bool {
+        let identity = || body.first().map(|first| (first.origin.clone(), first.text.clone()));
+        let may_enter =
+            self.uses.len() < DEPTH_LIMIT && (self.has_room() || self.seen_past_limit.insert(identity()));
+        if !may_enter || !self.has_room() {
             self.symbols.clear();
         }
-        has_room
+        may_enter
+    }
+
+    fn enter(&mut self, cause: &Statement, body: &[Statement], doubt: Doubt) {
+        let doubt = doubt.or((!self.has_room()).then_some(PAST_LIMIT));
+        // The cause counts too, so that repeating an empty body ends.
+        let size = |statement: &Statement| size_of::<Statement>() + statement.text.len();
+        self.expanded_bytes += size_of::<Statement>() + body.iter().map(size).sum::<usize>();
+        self.uses.push(cause.origin.clone());
+        self.block(body, doubt);
+        self.uses.pop();
     }
 
     fn assign(&mut self, name: &str, value: &str, doubt: Doubt) {
@@ -204,20 +195,22 @@ impl Run<'_> {
     }
 
     fn value(&mut self, expression: &str) -> Option<i64> {
-        evaluate(expression, &mut |name| {
-            let part = match name {
-                ".amdgcn.gfx_generation_number" | ".option.machine_version_major" => 0,
-                ".amdgcn.gfx_generation_minor" | ".option.machine_version_minor" => 1,
-                ".amdgcn.gfx_generation_stepping" | ".option.machine_version_stepping" => 2,
-                _ => return *self.symbols.get(name)?,
-            };
-            self.depends_on_processor = true;
-            Some(isa_version(self.processor?)[part]?.into())
-        })
+        evaluate(expression, &mut |name| self.symbol(name))
+    }
+
+    fn symbol(&mut self, name: &str) -> Option<i64> {
+        let part: fn(IsaVersion) -> Option<u32> = match name {
+            ".amdgcn.gfx_generation_number" | ".option.machine_version_major" => |isa| Some(isa.major),
+            ".amdgcn.gfx_generation_minor" | ".option.machine_version_minor" => |isa| isa.minor,
+            ".amdgcn.gfx_generation_stepping" | ".option.machine_version_stepping" => |isa| isa.stepping,
+            _ => return *self.symbols.get(name)?,
+        };
+        self.depends_on_processor = true;
+        part(IsaVersion::of(self.processor?)).map(i64::from)
     }
 
     /// `kind` is what follows `.if`.
-    fn condition(&mut self, kind: &str, operands: &str) -> Option<bool> {
+    fn condition(&mut self, kind: &str, operands: &str) -> Truth {
         let is_literal = !operands.contains('%');
         let same_text = || operands.split_once(',').filter(|_| is_literal).map(|(a, b)| a.trim() == b.trim());
         // A symbol that this text does not set may come from another, or from the command line.

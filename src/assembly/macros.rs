@@ -1,6 +1,6 @@
 //! The parameters and arguments of assembler macros.
 
-use super::statements::{Statement, first_word, is_name_char, without_labels};
+use super::statements::{Statement, first_word, is_name_char, unquoted, without_labels};
 
 pub struct Macro {
     /// With their defaults.
@@ -33,13 +33,13 @@ impl Macro {
             let (index, value) = match by_name.filter(|(_, value)| !value.starts_with('=')) {
                 Some((index, value)) => (index, value.trim_start()),
                 None if self.variadic && position + 1 == self.params.len() => {
-                    (position, &operands[argument.as_ptr().addr() - operands.as_ptr().addr()..])
+                    let start = argument.as_ptr().addr() - operands.as_ptr().addr();
+                    (position, &operands[start..])
                 }
                 None => (position, argument),
             };
             if let Some(binding) = bindings.get_mut(index).filter(|_| !value.is_empty()) {
-                binding.1 =
-                    value.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(value);
+                binding.1 = unquoted(value);
             }
         }
         bindings

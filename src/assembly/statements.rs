@@ -37,16 +37,23 @@ const DATA_BLOCKS: [&str; 5] = [
     "amdhsa_kernel",
 ];
 
-pub fn split(text: &str, syntax: Syntax) -> Vec<Statement> {
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The text with blanks in place of all that the assembler passes over, so that offsets stay as they are.
+fn blanked(text: &str, syntax: Syntax) -> String {
     let mut bytes = text.as_bytes().to_vec();
-    if text.starts_with('\u{feff}') {
-        bytes[..3].fill(b' ');
+    if text.starts_with(BYTE_ORDER_MARK) {
+        bytes[..BYTE_ORDER_MARK.len()].fill(b' ');
     }
     if syntax == Syntax::Template {
         blank_other_dialects(&mut bytes);
     }
     blank_comments(&mut bytes);
-    let text = String::from_utf8_lossy(&bytes);
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+pub fn split(text: &str, syntax: Syntax) -> Vec<Statement> {
+    let text = blanked(text, syntax);
     let (mut statements, mut line_end, mut open_block) = (Vec::new(), 0, None);
     for line in text.split_inclusive(['\n', '\r']) {
         line_end += line.len();
@@ -64,6 +71,11 @@ pub fn split(text: &str, syntax: Syntax) -> Vec<Statement> {
         }
     }
     statements
+}
+
+/// For another text than the one being checked, in which its statements have no place.
+pub fn split_placeless(text: &str, syntax: Syntax) -> Vec<Statement> {
+    split(text, syntax).into_iter().map(|statement| Statement { origin: None, ..statement }).collect()
 }
 
 /// Keeps the first of each `{this|that}`.
@@ -92,7 +104,7 @@ fn blank_comments(bytes: &mut [u8]) {
             [b';', ..] | [b'/', b'/', ..] => (line(), true),
             [b'#', ..] if starts_line() => (line(), true),
             [b'/', b'*', body @ ..] => {
-                (memchr::memmem::find(body, b"*/").map_or(rest.len(), |end| end + 4), true)
+                (memchr::memmem::find(body, b"*/").map_or(rest.len(), |end| end + "/**/".len()), true)
             }
             [b'"', ..] => (string_length(rest), false),
             _ => (1, false),
@@ -143,15 +155,6 @@ pub fn without_labels(mut line: &str) -> &str {
     }
 }
 
-/// The words among the operands that can be modifiers, with their offsets: those with a value, and a few flags.
-pub fn modifiers(operands: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut next = 0;
-    operands.split_inclusive(|c| !is_name_char(c)).filter_map(move |piece| {
-        let (start, word) = (next, piece.trim_end_matches(|c| !is_name_char(c)));
-        next += piece.len();
-        let has_value = || operands[start + word.len()..].trim_start().starts_with(':');
-        (word.starts_with(char::is_alphabetic)
-            && (has_value() || matches!(word, "glc" | "sc0") || word.ends_with("_mirror")))
-        .then_some((start, word))
-    })
+pub fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(text)
 }

@@ -1,6 +1,17 @@
+use std::path::Path;
+use std::sync::Arc;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::options::{CompileOptions, Language};
+use crate::source::SourceFile;
+
+const FILES: [(&str, &str); 3] = [
+    ("kernels/macros.inc", "fast = 1\n.macro v_my_dot bits\nv_dot4_i\\bits\\()_i8\n.endm"),
+    ("include/body.inc", ".include \"macros.inc\"\nv_my_dot 32"),
+    ("kernels/itself.inc", ".include \"itself.inc\"\n.include \"itself.inc\""),
+];
 
 const GPUS: [&str; 5] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx1100"];
 
@@ -8,7 +19,14 @@ const GPUS: [&str; 5] = ["gfx803", "gfx900", "gfx908", "gfx90a", "gfx1100"];
 fn problems_after(other_text: &str, text: &str, syntax: Syntax) -> Vec<String> {
     let toolchain = Toolchain::get(22).unwrap();
     let targets = GPUS.map(|name| toolchain.target(name, &[]).unwrap());
-    let mut assembler = Assembler::new(&toolchain);
+    let read = |path: &Path| {
+        let (_, text) = FILES.iter().find(|(name, _)| path == Path::new(name))?;
+        SourceFile::decode(path.into(), text.as_bytes().to_vec()).ok().map(Arc::new)
+    };
+    let mut options = CompileOptions::new(Language::Assembly);
+    options.include_dirs.push("include".into());
+    let includes = Includes::new(Path::new("kernels/main.s"), &options, &read);
+    let mut assembler = Assembler::with_includes(&toolchain, &includes);
     assembler.learn_macros(other_text, Syntax::Plain);
     let line = |problem: Problem| {
         let gpus: Vec<_> = problem.targets.iter().map(|index| GPUS[index]).collect();
@@ -47,6 +65,36 @@ fn mnemonics_suffixes_and_modifiers() {
     );
     check("v_mov_b32 v0, row_share", &[]);
     check("v_mvo_b32 v0, v1", &["v_mvo_b32? gfx803,gfx900,gfx908,gfx90a,gfx1100"]);
+}
+
+#[test]
+fn cache_policies_and_copies_to_lds() {
+    check(
+        "global_load_dword v0, v[0:1], off sc0 sc1",
+        &["global_load_dword gfx803", "sc0 gfx900,gfx908,gfx90a,gfx1100"],
+    );
+    check("flat_store_dword v[0:1], v2, glc dlc", &["dlc gfx803,gfx900,gfx908,gfx90a"]);
+    check("buffer_load_dword v1, s[0:3], 0 offen offset:4 lds", &["lds gfx1100"]);
+    check("s_load_dword s0, s[0:1], 0 glc", &[]);
+}
+
+#[test]
+fn a_symbol_that_is_named_like_a_modifier_is_none() {
+    check("buffer_load_dword v[lds], v[th:th + 1], s[0:3], nt offset:lds + nt", &[]);
+    assert!(problems_after("", "buffer_load_dword %[nt], off, %[lds], 0", Syntax::Template).is_empty());
+}
+
+#[test]
+fn an_error_directive_counts_where_it_is_certain() {
+    check(".if .amdgcn.gfx_generation_number != 9\n.error \"gfx9 only\"\n.endif", &[".error gfx803,gfx1100"]);
+    check(".if tile > 64\n.err\n.endif", &[]);
+}
+
+#[test]
+fn included_files_define_macros_and_symbols() {
+    check(".include \"macros.inc\"\n.if fast\nv_my_dot 32\n.endif", &["v_my_dot gfx803,gfx900"]);
+    check(".include \"body.inc\"", &[".include gfx803,gfx900"]);
+    check(".include \"itself.inc\"\nv_dot4_i32_i8", &[DOT]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A call that the front end accepts and the back end cannot compile.
 
-use super::problem::{self, Phase};
+use super::problem::{Phase, Problem};
 use super::{bad_argument, missing_feature};
 use crate::findings::{Code, Level, Subject};
 use crate::sema::{BuiltinCall, Sema};
@@ -10,9 +10,10 @@ use crate::toolchain::{ADDED_FEATURES, Builtin, Operand, Target, Toolchain, Trig
 pub const EXPLANATION: &str = r#"Clang's front end accepts the call, but its back end cannot compile it for the GPU.
 
 The build then fails at its very end, with "Cannot select" or "Illegal instruction detected" and often no line. The
-cause is a builtin whose features are looser than the hardware, an operand type that Clang leaves unchecked, or an
-immediate such as a DPP control that the GPU lacks. `__has_builtin` is true in these cases, so guard the call with
-GPU macros. Where optimisation could remove the call first, the finding is a warning.
+cause is a builtin whose features are looser than the hardware, an operand type that Clang leaves unchecked, an
+immediate such as a DPP control that the GPU lacks, or a run-time value in place of an immediate. `__has_builtin` is
+true in these cases, so guard the call with GPU macros. Where optimisation could remove the call first, or make the
+value a constant, the finding is a warning.
 
 Reported on gfx1100:
 
@@ -33,25 +34,133 @@ kernel void flush(void) {
 ```
 "#;
 
-/// What is known of a call whose features the target has.
+const MAY_BECOME_CONSTANT: &str = "optimisation may make the argument a constant";
+
+/// What the code around a call does with it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Call<'a> {
-    /// The value of each argument that is an integer constant.
-    pub constant_args: &'a [Option<i128>],
-    pub result_used: bool,
-    /// The type of the last argument, which matters where Clang does not check it.
-    pub last_operand: Option<Operand>,
+pub struct Usage {
+    pub is_discarded: bool,
+    /// A bit for each argument whose value no optimisation can know.
+    pub open_arguments: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// In Clang's words, which seldom name the builtin.
-    pub message: &'static str,
-    /// What it is about this call that fails.
-    pub note: String,
-    pub subject: Subject,
-    /// Why the call may build after all; `None` if it certainly fails once it reaches the back end.
-    pub doubt: Option<&'static str>,
+/// An argument, as far as the back end cares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Argument {
+    /// Any value will do.
+    Free,
+    Constant(i128),
+    /// Not a constant as it is written, but perhaps after optimisation.
+    Variable,
+    /// Not a constant even then.
+    RunTime,
+    Unknown,
+}
+
+/// What is known of a call whose features the target has.
+struct Call<'b> {
+    builtin: &'b Builtin,
+    arguments: Vec<Argument>,
+    is_discarded: bool,
+    /// The type of the last argument, which matters where Clang does not check it.
+    last_operand: Option<Operand>,
+}
+
+/// What it is about a call that fails, since Clang's message seldom even names the builtin.
+struct Cause {
+    note: String,
+    subject: Subject,
+    /// Why the call may build after all.
+    doubt: Option<&'static str>,
+}
+
+impl<'b> Call<'b> {
+    fn of<'a>(sema: &mut Sema<'a>, builtin: &'b Builtin, call: &BuiltinCall<'a>, usage: Usage) -> Self {
+        Self {
+            builtin,
+            arguments: arguments(sema, builtin, call, usage),
+            is_discarded: usage.is_discarded,
+            last_operand: bad_argument::last_operand(sema, call),
+        }
+    }
+
+    /// `None` if the trigger does not describe this call.
+    fn cause(&self, trigger: &Trigger) -> Option<Cause> {
+        let name = &self.builtin.name;
+        let plain = |note| Cause { note, subject: Subject::Builtin(name.to_string()), doubt: None };
+        // A call without side effects is dropped along with its result, before anything looks at its arguments.
+        let is_dropped = self.is_discarded && self.builtin.is_const();
+        let argument = |index: usize| self.arguments.get(index).copied().filter(|_| !is_dropped);
+        Some(match *trigger {
+            Trigger::Always => plain(format!("the back end has no instruction for '{name}' on this GPU")),
+            Trigger::ResultUsed if !self.is_discarded => plain(format!(
+                "the back end has no instruction that gives the result of '{name}' on this GPU"
+            )),
+            Trigger::Argument { index, ref values }
+                if let Some(Argument::Constant(value)) = argument(index)
+                    && values.contains(&value) =>
+            {
+                let position = index + 1;
+                Cause {
+                    note: format!(
+                        "this GPU does not take {value} ({value:#x}) as argument {position} of '{name}'"
+                    ),
+                    subject: Subject::Immediate { builtin: name.to_string(), index, value },
+                    doubt: None,
+                }
+            }
+            Trigger::RunTime { index }
+                if let Some(given @ (Argument::Variable | Argument::RunTime)) = argument(index) =>
+            {
+                Cause {
+                    note: format!("the back end needs a constant as argument {} of '{name}'", index + 1),
+                    subject: Subject::None,
+                    doubt: (given == Argument::Variable).then_some(MAY_BECOME_CONSTANT),
+                }
+            }
+            Trigger::Operand(ref operand)
+                if self.last_operand.is_some_and(|given| given.to_string() == *operand) =>
+            {
+                plain(format!(
+                    "Clang does not check the operand of '{name}', and its back end cannot take '{operand}'"
+                ))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Clang's message and its cause. A certain failure goes before one in doubt.
+    fn failure(&self, toolchain: &Toolchain, target: &Target) -> Option<(&'static str, Cause)> {
+        let failures = toolchain.backend_failures(self.builtin, target);
+        let met = failures.filter_map(|failure| Some((failure.message, self.cause(&failure.trigger)?)));
+        let (message, cause) = met.min_by_key(|(_, cause)| cause.doubt.is_some())?;
+        let doubt = cause.doubt.or(toolchain.has_added_features(target).then_some(ADDED_FEATURES));
+        Some((message, Cause { doubt, ..cause }))
+    }
+}
+
+fn arguments<'a>(
+    sema: &mut Sema<'a>,
+    builtin: &Builtin,
+    call: &BuiltinCall<'a>,
+    usage: Usage,
+) -> Vec<Argument> {
+    let unmarked: Vec<_> = sema.toolchain.unmarked_immediates(&builtin.name).collect();
+    let is_unoptimised = sema.options.optimize == Some(false);
+    let mut arguments = Vec::new();
+    for (index, (&(node, _), param)) in call.args.iter().zip(&builtin.signature().params).enumerate() {
+        if !param.constant && !unmarked.contains(&index) {
+            arguments.push(Argument::Free);
+            continue;
+        }
+        arguments.push(match sema.fold_integer(node) {
+            Ok(value) => Argument::Constant(value),
+            Err(why) if why.is_doubt() || param.constant => Argument::Unknown,
+            Err(_) if is_unoptimised || usage.open_arguments & 1 << index != 0 => Argument::RunTime,
+            Err(_) => Argument::Variable,
+        });
+    }
+    arguments
 }
 
 /// Whether some call of the builtin fails on the target.
@@ -59,66 +168,25 @@ pub fn may_fail(toolchain: &Toolchain, target: &Target, builtin: &Builtin) -> bo
     toolchain.backend_failures(builtin, target).next().is_some()
 }
 
-pub fn problem(toolchain: &Toolchain, target: &Target, builtin: &Builtin, call: &Call) -> Option<Problem> {
-    let name = &builtin.name;
-    let mut subject = Subject::Builtin(name.to_string());
-    let (message, note) = toolchain.backend_failures(builtin, target).find_map(|failure| {
-        let note = match failure.trigger {
-            Trigger::Always => format!("the back end has no instruction for '{name}' on this GPU"),
-            Trigger::ResultUsed if call.result_used => {
-                format!("the back end has no instruction that gives the result of '{name}' on this GPU")
-            }
-            Trigger::ResultUsed => return None,
-            Trigger::Argument { index, values } => {
-                let value = (*call.constant_args.get(index)?).filter(|value| values.contains(value))?;
-                subject = Subject::Immediate { builtin: name.to_string(), index, value };
-                format!("this GPU does not take {value} ({value:#x}) as argument {} of '{name}'", index + 1)
-            }
-            Trigger::Operand(operand) => {
-                call.last_operand.filter(|given| given.to_string() == operand)?;
-                format!(
-                    "Clang does not check the operand of '{name}', and its back end cannot take '{operand}'"
-                )
-            }
-        };
-        Some((failure.message, note))
-    })?;
-    Some(Problem {
-        message,
-        note,
-        subject,
-        doubt: toolchain.has_added_features(target).then_some(ADDED_FEATURES),
-    })
-}
-
-/// The value of each argument that must be constant, or why it is not known.
-fn immediates<'a>(
-    sema: &mut Sema<'a>,
-    builtin: &Builtin,
-    call: &BuiltinCall<'a>,
-) -> Vec<Option<Option<i128>>> {
-    let args = call.args.iter().zip(&builtin.signature().params);
-    args.map(|(&(arg, _), param)| param.constant.then(|| sema.fold_integer(arg).ok())).collect()
-}
-
 /// Whether a call could fail, going by what is known of it before any instantiation.
 pub fn may_fail_as_written<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>) -> bool {
     let Some(builtin) = sema.toolchain.builtin(call.name.text()) else { return false };
     let targets = missing_feature::targets_in(sema, call.scope.function());
-    let is_operand_open = builtin.has_custom_type_check() && bad_argument::last_operand(sema, call).is_none();
-    is_operand_open
-        || immediates(sema, builtin, call).contains(&Some(None))
-        || !check(sema, call, false, &targets, sema.alike.get()).is_empty()
+    let is_operand_unknown =
+        builtin.has_custom_type_check() && bad_argument::last_operand(sema, call).is_none();
+    is_operand_unknown
+        || arguments(sema, builtin, call, Usage::default()).contains(&Argument::Unknown)
+        || !check(sema, call, Usage::default(), &targets, sema.alike.get()).is_empty()
 }
 
 /// The problems of an emitted call, on the targets whose front end accepts it.
 pub fn check<'a>(
     sema: &mut Sema<'a>,
     call: &BuiltinCall<'a>,
-    is_discarded: bool,
+    usage: Usage,
     targets: &[Target],
     among: TargetSet,
-) -> Vec<problem::Problem> {
+) -> Vec<Problem> {
     let toolchain = sema.toolchain;
     let Some(builtin) = toolchain.builtin(call.name.text()) else { return Vec::new() };
     let among = (among - missing_feature::lacking(builtin, targets, among))
@@ -126,84 +194,94 @@ pub fn check<'a>(
     if among.is_empty() {
         return Vec::new();
     }
-    let constant_args: Vec<_> = immediates(sema, builtin, call).into_iter().map(Option::flatten).collect();
-    let known = Call {
-        constant_args: &constant_args,
-        result_used: !is_discarded,
-        last_operand: bad_argument::last_operand(sema, call),
-    };
+    let known = Call::of(sema, builtin, call, usage);
     let on_target = |index| {
-        let Problem { message, note, subject, doubt } = problem(toolchain, &targets[index], builtin, &known)?;
+        let (message, Cause { note, subject, doubt }) = known.failure(toolchain, &targets[index])?;
         let notes = [note].into_iter().chain(doubt.map(|doubt| format!("this may build after all: {doubt}")));
-        Some(problem::Problem {
+        Some(Problem {
             level: if doubt.is_some() { Level::Warning } else { Level::Error },
             notes: notes.map(|note| (call.at, note)).collect(),
             subject,
             phase: Phase::CodeGeneration,
-            ..problem::Problem::error(
-                call.at,
-                Code::BackendUnsupported,
-                message.into(),
-                TargetSet::only(index),
-            )
+            ..Problem::error(call.at, Code::BackendUnsupported, message.into(), TargetSet::only(index))
         })
     };
     among.iter().filter_map(on_target).collect()
 }
 
 /// For a call or an instruction that the optimiser may remove.
-pub fn unless_optimised_away(mut problem: problem::Problem) -> problem::Problem {
+pub fn unless_optimised_away(mut problem: Problem) -> Problem {
     problem.notes.push((problem.at, "this builds only if optimisation removes it".into()));
-    problem::Problem { level: Level::Warning, ..problem }
+    Problem { level: Level::Warning, ..problem }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::toolchain::{BUILTIN_PREFIX, NumberKind};
+    use crate::analysis::{self, Job};
+    use crate::options::{CompileOptions, Language};
+    use crate::preprocess::Workspace;
 
-    /// The GPUs, of a few, on which Clang 22 accepts the call and then fails.
-    fn failing(name: &str, call: Call) -> String {
-        let toolchain = Toolchain::get(22).unwrap();
-        let builtin = toolchain.builtin(&format!("{BUILTIN_PREFIX}{name}")).unwrap();
-        let fails =
-            |gpu: &&str| problem(&toolchain, &toolchain.target(gpu, &[]).unwrap(), builtin, &call).is_some();
-        let gpus = ["none", "gfx906", "gfx90a", "gfx942", "gfx1100", "gfx1201"];
-        gpus.into_iter().filter(fails).collect::<Vec<_>>().join(",")
+    const GPUS: [&str; 6] = ["none", "gfx906", "gfx90a", "gfx942", "gfx1100", "gfx1201"];
+
+    /// The GPUs on which the back end fails for a kernel with this body, each with `?` if it is a warning.
+    fn failing_with(optimize: Option<bool>, body: &str) -> String {
+        let text = format!(
+            "#define B(name) __builtin_amdgcn_##name
+             typedef _Float16 pair __attribute__((ext_vector_type(2)));
+             struct halves {{ _Float16 low, high; }};
+             __global__ void k(int *i, float *f, pair *p, halves *h, int n) {{ {body}; }}"
+        );
+        let (workspace, toolchain) = (Workspace::default(), Toolchain::get(22).unwrap());
+        let path = std::env::temp_dir().join("unsaved.hip");
+        workspace.set_buffer(&path, text);
+        let targets = GPUS.map(|name| toolchain.target(name, &[]).unwrap()).to_vec();
+        let options = CompileOptions { optimize, ..CompileOptions::new(Language::Hip) };
+        let report = analysis::check(&workspace, &Job { path, options, toolchain, targets }).unwrap();
+        let mut failing = Vec::new();
+        for finding in report.findings.iter().filter(|it| it.code == Code::BackendUnsupported) {
+            let mark = if finding.level == Level::Warning { "?" } else { "" };
+            failing.extend(finding.targets.iter().map(|index| format!("{}{mark}", GPUS[index])));
+        }
+        failing.join(",")
+    }
+
+    fn failing(body: &str) -> String {
+        failing_with(None, body)
     }
 
     #[test]
     fn builtins_without_an_instruction() {
-        let used = Call { result_used: true, ..Call::default() };
-        assert_eq!(failing("wmma_f32_16x16x16_f16_w32", used), "gfx1201");
-        assert_eq!(failing("wmma_f32_16x16x16_f16_w32", Call::default()), "");
-        assert_eq!(failing("mfma_f32_32x32x2bf16", used), "gfx942");
-        assert_eq!(failing("smfmac_f32_16x16x32_f16", used), "gfx90a");
-        assert_eq!(failing("s_dcache_wb", Call::default()), "gfx1100,gfx1201");
-        assert_eq!(failing("sdot4", used), "");
+        assert_eq!(failing("B(s_dcache_wb)()"), "gfx1100,gfx1201");
+        assert_eq!(failing("*f = B(trig_preopf)(*f, n)"), "gfx906,gfx90a,gfx942,gfx1100,gfx1201");
+        assert_eq!(failing("B(trig_preopf)(*f, n)"), "");
+        assert_eq!(failing("*i = B(sdot4)(n, n, n, false)"), "");
     }
 
     #[test]
     fn dpp_controls() {
-        let with = |control| {
-            failing(
-                "update_dpp",
-                Call { constant_args: &[None, None, control], result_used: true, last_operand: None },
-            )
-        };
-        assert_eq!(with(Some(0x142)), "gfx1100,gfx1201");
-        assert_eq!(with(Some(0x151)), "gfx906");
-        assert_eq!(with(Some(0x161)), "gfx906,gfx90a,gfx942");
-        assert_eq!(with(Some(0x111)), "");
-        assert_eq!(with(None), "");
+        let with = |control| failing(&format!("*i = B(update_dpp)(0, n, {control}, 15, 15, false)"));
+        assert_eq!(with(0x142), "gfx1100,gfx1201");
+        assert_eq!(with(0x151), "gfx906");
+        assert_eq!(with(0x161), "gfx906,gfx90a,gfx942");
+        assert_eq!(with(0x111), "");
+        assert_eq!(failing("B(update_dpp)(0, n, 0x142, 15, 15, false)"), "");
     }
 
     #[test]
     fn unchecked_operands() {
-        let with = |operand| {
-            failing("global_atomic_fadd_v2f16", Call { last_operand: Some(operand), ..Call::default() })
+        assert_eq!(failing("B(global_atomic_fadd_v2f16)(h, *h)"), "gfx90a,gfx942,gfx1201");
+        assert_eq!(failing("B(global_atomic_fadd_v2f16)(p, *p)"), "");
+    }
+
+    #[test]
+    fn immediates_that_the_signature_does_not_mark() {
+        let on_gfx906 = |optimize, body| {
+            failing_with(optimize, body).split(',').find(|it| it.starts_with("gfx906")).map(String::from)
         };
-        assert_eq!(with(Operand::Struct), "gfx90a,gfx942,gfx1201");
-        assert_eq!(with(Operand::Numbers { kind: NumberKind::Float, bits: 16, lanes: 2 }), "");
+        let through_a_variable = "int channel = 1; *f = B(interp_p1)(*f, channel, 0, n)";
+        assert_eq!(on_gfx906(None, "*f = B(interp_p1)(*f, 1, 0, n)"), None);
+        assert_eq!(on_gfx906(None, through_a_variable).as_deref(), Some("gfx906?"));
+        assert_eq!(on_gfx906(Some(false), through_a_variable).as_deref(), Some("gfx906"));
     }
 }

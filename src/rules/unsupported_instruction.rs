@@ -1,5 +1,6 @@
 //! Assembly that the target does not have.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::problem;
@@ -9,12 +10,13 @@ use crate::preprocess::Unit;
 use crate::source::{Origin, Place, SourceFile};
 use crate::syntax::ast::Pos;
 use crate::target_set::TargetSet;
-use crate::toolchain::{Target, Toolchain};
+use crate::toolchain::Target;
 
-pub const EXPLANATION: &str = r#"The GPU does not have this instruction, or this DPP modifier.
+pub const EXPLANATION: &str = r#"The GPU does not have this instruction or modifier, or the assembly stops at `.error`.
 
-Mnemonics are checked in the `asm` statements of emitted code, and in `.s` and `.S` files. Other operands are not
-checked. `gfxlint explain MNEMONIC` lists the GPUs that have an instruction. Where optimisation could remove the
+Mnemonics, DPP modifiers, cache policies such as `glc` and `sc0`, and `lds` are checked in the `asm` statements of
+emitted code, and in `.s` and `.S` files. Other operands are not checked.
+`gfxlint explain MNEMONIC` lists the GPUs that have an instruction. Where optimisation could remove the
 statement first, the finding is a warning.
 
 Reported on gfx906:
@@ -56,9 +58,8 @@ fn finding(problem: Problem, origin: Origin) -> Finding {
 }
 
 /// A `.s` file.
-pub fn check_file(file: &Arc<SourceFile>, toolchain: &Toolchain, targets: &[Target]) -> Vec<Finding> {
-    let problems =
-        Assembler::new(toolchain).check(&file.text, Syntax::Plain, targets, TargetSet::all(targets.len()));
+pub fn check_file(file: &Arc<SourceFile>, assembler: &Assembler, targets: &[Target]) -> Vec<Finding> {
+    let problems = assembler.check(&file.text, Syntax::Plain, targets, TargetSet::all(targets.len()));
     let located = |problem: Problem| {
         let place = Place { file: file.clone(), range: problem.range.start as u32..problem.range.end as u32 };
         let (macros, includes) = Default::default();
@@ -70,40 +71,53 @@ pub fn check_file(file: &Arc<SourceFile>, toolchain: &Toolchain, targets: &[Targ
     problems.into_iter().map(located).collect()
 }
 
-/// A preprocessed `.S` file.
-pub fn check_unit(unit: &Unit, toolchain: &Toolchain, targets: &[Target]) -> Vec<Finding> {
-    let mut found: Vec<(u32, Problem)> = Vec::new();
-    let mut left = TargetSet::all(targets.len());
-    while let Some(first) = left.first() {
-        let (mut alike, mut is_seen) = (left, vec![true; unit.tokens.len() - 1]);
+/// A preprocessed `.S` file as some targets see it.
+struct View {
+    text: String,
+    /// The offset in `text` of each token, seen or not.
+    starts: Vec<usize>,
+    targets: TargetSet,
+}
+
+impl View {
+    /// That of the target `viewer`, and of those `among` the others that see the same.
+    fn of(unit: &Unit, viewer: usize, among: TargetSet) -> Self {
+        let mut view = Self { text: String::new(), starts: Vec::new(), targets: among };
+        let without_end_of_file = unit.tokens.len() - 1;
+        let mut is_seen = vec![true; without_end_of_file];
         for variation in &unit.variations {
-            if variation.targets.contains(first) {
-                alike &= variation.targets;
+            if variation.targets.contains(viewer) {
+                view.targets &= variation.targets;
             } else {
-                alike = alike - variation.targets;
+                view.targets = view.targets - variation.targets;
                 is_seen[variation.tokens.start as usize..variation.tokens.end as usize].fill(false);
             }
         }
-        left = left - alike;
-        let (mut text, mut starts) = (String::new(), Vec::new());
         for (token, is_seen) in unit.tokens.iter().zip(is_seen) {
-            starts.push(text.len());
-            text += if is_seen { token.sym.text() } else { "" };
+            view.starts.push(view.text.len());
+            view.text += if is_seen { token.sym.text() } else { "" };
         }
-        let problems = Assembler::new(toolchain).check(&text, Syntax::Plain, targets, alike);
-        let token_at = |offset| starts.partition_point(|&start| start <= offset) as u32 - 1;
-        found.extend(problems.into_iter().map(|problem| (token_at(problem.range.start), problem)));
+        view
     }
-    let key = |(token, problem): &(u32, Problem)| (*token, problem.doubt, problem.message.clone());
-    found.sort_by_cached_key(key);
-    found.dedup_by(|later, kept| {
-        let is_same = key(later) == key(kept);
-        if is_same {
-            kept.1.targets |= later.1.targets;
+
+    fn token_at(&self, offset: usize) -> Pos {
+        self.starts.partition_point(|&start| start <= offset) as Pos - 1
+    }
+}
+
+/// A preprocessed `.S` file.
+pub fn check_unit(unit: &Unit, assembler: &Assembler, targets: &[Target]) -> Vec<Finding> {
+    let mut found: BTreeMap<_, Problem> = BTreeMap::new();
+    let mut left = TargetSet::all(targets.len());
+    while let Some(first) = left.first() {
+        let view = View::of(unit, first, left);
+        left = left - view.targets;
+        for problem in assembler.check(&view.text, Syntax::Plain, targets, view.targets) {
+            let key = (view.token_at(problem.range.start), problem.doubt, problem.message.clone());
+            found.entry(key).and_modify(|known| known.targets |= problem.targets).or_insert(problem);
         }
-        is_same
-    });
-    found.into_iter().map(|(token, problem)| finding(problem, unit.origin(token))).collect()
+    }
+    found.into_iter().map(|((token, ..), problem)| finding(problem, unit.origin(token))).collect()
 }
 
 /// A problem in the string literal at `at` of an `asm` statement.
@@ -125,6 +139,7 @@ mod tests {
     use crate::analysis::{Job, check};
     use crate::options::{CompileOptions, Language};
     use crate::preprocess::Workspace;
+    use crate::toolchain::Toolchain;
 
     /// The line, the column and how many of gfx803, gfx900 and gfx906 have each finding.
     fn places(language: Language, text: &str) -> Vec<(u32, u32, usize)> {

@@ -50,6 +50,10 @@ pub enum Trigger {
         index: usize,
         values: RangeInclusive<i128>,
     },
+    /// The argument is not a constant by the time that code is selected, although the signature allows that.
+    RunTime {
+        index: usize,
+    },
     /// The value operand of a packed atomic, as `Operand` displays it.
     Operand(String),
 }
@@ -62,6 +66,7 @@ impl fmt::Display for Trigger {
             Self::Argument { index, values } => {
                 write!(f, "argument {} is {:#x}..{:#x}", index + 1, values.start(), values.end())
             }
+            Self::RunTime { index } => write!(f, "argument {} is not constant", index + 1),
             Self::Operand(operand) => write!(f, "operand is {operand}"),
         }
     }
@@ -69,15 +74,16 @@ impl fmt::Display for Trigger {
 
 impl Trigger {
     fn parse(text: &str) -> Option<Self> {
+        let index = |text: &str| text.strip_prefix("argument ")?.parse::<usize>().ok()?.checked_sub(1);
+        let number = |text: &str| i128::from_str_radix(text.strip_prefix("0x")?, 16).ok();
         Some(match text.split_once(" is ") {
             None => Self::Always,
             Some(("result", _)) => Self::ResultUsed,
             Some(("operand", operand)) => Self::Operand(operand.to_owned()),
+            Some((argument, "not constant")) => Self::RunTime { index: index(argument)? },
             Some((argument, values)) => {
-                let number = |text: &str| i128::from_str_radix(text.strip_prefix("0x")?, 16).ok();
                 let (first, last) = values.split_once("..")?;
-                let position: usize = argument.strip_prefix("argument ")?.parse().ok()?;
-                Self::Argument { index: position - 1, values: number(first)?..=number(last)? }
+                Self::Argument { index: index(argument)?, values: number(first)?..=number(last)? }
             }
         })
     }
@@ -97,6 +103,15 @@ impl Toolchain {
             |failure: BackendFailure| matches!(failure.trigger, Trigger::Always | Trigger::ResultUsed);
         builtin.features.satisfied_by(&target.features)
             && !self.backend_failures(builtin, target).any(is_ordinary)
+    }
+
+    /// The indices of the arguments that have to be constants somewhere, although the signature does not say so.
+    pub fn unmarked_immediates(&self, builtin_name: &str) -> impl Iterator<Item = usize> {
+        let rows = FAILURES.find(builtin_name).filter(|[_, _, _, clang, ..]| self.is_among(clang));
+        rows.filter_map(|[_, trigger, ..]| match Trigger::parse(trigger)? {
+            Trigger::RunTime { index } => Some(index),
+            _ => None,
+        })
     }
 
     /// Empty for a target without a processor, whose code is selected only after linking.

@@ -39,6 +39,21 @@ impl FromIterator<String> for FeatureSet {
     }
 }
 
+/// A feature that is asked for or against.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Request {
+    pub feature: String,
+    pub is_on: bool,
+}
+
+impl Request {
+    /// `+feature` or `-feature`.
+    pub fn from_flag(flag: &str) -> Option<Self> {
+        let feature = flag.strip_prefix(['+', '-'])?.to_owned();
+        Some(Self { feature, is_on: flag.starts_with('+') })
+    }
+}
+
 /// Feature names joined by `,` (and) and `|` (or), with parentheses; `,` binds tighter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FeatureExpr(pub(super) Cow<'static, str>);

@@ -1,6 +1,6 @@
 //! What the assembler takes on each processor.
 
-use super::table::{Table, embedded};
+use super::table::{Table, admits, embedded};
 use super::{Target, Toolchain};
 
 static INSTRUCTIONS: Table<5> = embedded!("instructions");
@@ -40,18 +40,12 @@ impl Instruction {
 impl Toolchain {
     /// What the assembler says if it refuses the instruction, whatever the operands.
     pub fn instruction_error(&self, instruction: &Instruction, target: &Target) -> Option<String> {
-        let processor = target.processor()?;
+        target.processor()?;
         // An error out of the ordinary is about the default encoding; in the others the mnemonic is simply missing.
         let is_default = matches!(instruction.encoding, None | Some("e32"));
         let column = self.encodings_column(instruction, target);
         let Some(encodings) = column.filter(|text| is_default || !text.starts_with("error: ")) else {
-            if !self.knows_instruction(instruction) {
-                return Some("invalid instruction".to_owned());
-            }
-            let wording = self.modifier_error("", "*", target)?;
-            return Some(
-                wording.replace("{processor}", processor).replace("{mnemonic}", instruction.mnemonic),
-            );
+            return self.missing_instruction_error(instruction, target);
         };
         if let Some(message) = encodings.strip_prefix("error: ") {
             return Some(message.to_owned());
@@ -61,9 +55,18 @@ impl Toolchain {
         Some(format!("{refused} variant of this instruction is not supported"))
     }
 
+    fn missing_instruction_error(&self, instruction: &Instruction, target: &Target) -> Option<String> {
+        if !self.knows_instruction(instruction) {
+            return Some("invalid instruction".to_owned());
+        }
+        // The table keeps the version's wording in the rows that name no modifier.
+        let wording = self.modifier_error("", instruction.mnemonic, target)?;
+        Some(wording.replace("{processor}", target.processor()?).replace("{mnemonic}", instruction.mnemonic))
+    }
+
     /// Whether this version has the mnemonic for any processor.
     pub fn knows_instruction(&self, instruction: &Instruction) -> bool {
-        let on_any = |on| self.processors().iter().any(|processor| super::table::admits(on, processor.name));
+        let on_any = |on| self.processors().iter().any(|processor| admits(on, processor.name));
         instruction.rows.iter().any(|&[_, _, clang, on, _]| self.is_among(clang) && on_any(on))
     }
 
@@ -75,14 +78,14 @@ impl Toolchain {
             .map(|row| row[1])
     }
 
-    /// Whether some processor refuses a modifier of this name: `row_bcast`, `glc`.
-    pub fn is_checked_modifier(name: &str) -> bool {
-        ASSEMBLER_ERRORS.find(name).next().is_some()
-    }
-
     /// What the assembler says if it refuses the modifier on an instruction that the processor has.
     pub fn modifier_error(&self, modifier: &str, mnemonic: &str, target: &Target) -> Option<&'static str> {
-        let mut rows = ASSEMBLER_ERRORS.find(modifier).filter(|row| row[1] == "*" || row[1] == mnemonic);
-        rows.find(|[.., clang, on, waves]| self.applies([clang, on, waves], target)).map(|row| row[2])
+        let is_meant = |pattern: &str| match pattern.strip_suffix('*') {
+            Some(start) => mnemonic.starts_with(start),
+            None => mnemonic == pattern,
+        };
+        let mut rows = ASSEMBLER_ERRORS.find(modifier).filter(|[_, mnemonics, ..]| is_meant(mnemonics));
+        rows.find(|[.., clang, on, waves]| self.applies([clang, on, waves], target))
+            .map(|[_, _, message, ..]| message)
     }
 }

@@ -2,12 +2,16 @@
 //!
 //! The tables are embedded as text and read on first use, so a run pays only for what it asks.
 
+mod attribute;
 mod backend;
 mod builtin;
 mod features;
 mod instructions;
+mod mode;
 mod overlay;
 mod predefined;
+mod processor;
+mod queries;
 mod signature;
 pub mod table;
 mod target;
@@ -17,17 +21,19 @@ mod tests;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use attribute::AttributeProblem;
 pub use backend::{BackendFailure, NumberKind, Operand, Trigger};
 pub use builtin::{BUILTIN_PREFIX, Builtin};
 pub use features::{FeatureExpr, FeatureSet};
 pub use instructions::{ENCODINGS, Instruction};
 pub use overlay::{Overlay, OverlayError};
-pub use predefined::{Query, gpu_macros, is_gpu_macro};
+pub use predefined::{gpu_macros, is_gpu_macro};
+pub use processor::Processor;
+pub use queries::Query;
 pub use signature::{Opaque, Param, Scalar, Signature, Type, TypeKind, Width};
+pub use table::IsaVersion;
 use table::{Table, embedded};
-pub use target::{
-    ADDED_FEATURES, AttributeProblem, NO_PROCESSOR, Processor, Target, TargetError, isa_version,
-};
+pub use target::{ADDED_FEATURES, NO_PROCESSOR, Target, TargetError};
 
 pub const DEFAULT_VERSION: u8 = 22;
 
@@ -65,7 +71,7 @@ pub struct Toolchain {
     /// The version as the tables spell it.
     major: &'static str,
     builtins: OnceLock<Vec<Builtin>>,
-    processors: OnceLock<target::ProcessorTables>,
+    processors: OnceLock<processor::ProcessorTables>,
     feature_changes: Vec<overlay::FeatureChange>,
 }
 
@@ -80,7 +86,7 @@ impl Toolchain {
     }
 
     /// Whether a row's condition on the version holds.
-    pub(crate) fn is_among(&self, versions: &str) -> bool {
+    fn is_among(&self, versions: &str) -> bool {
         table::admits(versions, self.major)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::features::is_feature_name;
+use super::features::{Request, is_feature_name};
 use super::{Builtin, Toolchain, next_id};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Overlay {
 #[derive(Clone, Debug)]
 pub(super) struct FeatureChange {
     pub processor: String,
-    pub request: (String, bool),
+    pub request: Request,
     line: usize,
 }
 
@@ -102,16 +102,17 @@ impl Overlay {
     }
 }
 
-fn feature_request(flag: &str) -> Result<(String, bool), String> {
-    match flag.strip_prefix(['+', '-']).filter(|name| is_feature_name(name)) {
-        Some(name) if name.starts_with("wavefrontsize") => {
-            Err(format!("'{name}' is chosen by the compile flags, not by an overlay"))
+fn feature_request(flag: &str) -> Result<Request, String> {
+    match Request::from_flag(flag).filter(|request| is_feature_name(&request.feature)) {
+        Some(Request { feature, .. }) if feature.starts_with("wavefrontsize") => {
+            Err(format!("'{feature}' is chosen by the compile flags, not by an overlay"))
         }
-        Some(name) => Ok((name.to_owned(), flag.starts_with('+'))),
+        Some(request) => Ok(request),
         None => Err(format!("expected '+feature' or '-feature', found '{flag}'")),
     }
 }
 
+/// The text that is left to read.
 struct Reader<'a>(&'a str);
 
 impl<'a> Reader<'a> {

@@ -1,19 +1,17 @@
-//! Predefined macros, and the answers to `__has_builtin` and its relatives.
+//! Predefined macros.
 //!
 //! A macro is a name and a body; the name of a function-like macro includes its parameters: `__INT64_C(c)`.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::table::{Table, admits, embedded, rank};
-use super::target::{PROCESSORS, TARGET_MACROS};
+use super::mode::language_name;
+use super::processor::{PROCESSORS, TARGET_MACROS, TargetMacro};
+use super::table::{Table, admits, embedded};
 use super::{Target, Toolchain};
-use crate::options::{CompileOptions, Language};
+use crate::options::CompileOptions;
 
-static MODES: Table<3> = embedded!("modes");
 static MACROS: Table<7> = embedded!("macros");
-static QUERIES: Table<8> = embedded!("queries");
 
 /// Stands for the processor's name in `builtins/target-macros.tsv`.
 const PROCESSOR: &str = "{processor}";
@@ -22,91 +20,12 @@ const UNSAFE_FP_ATOMICS: &str = "__AMDGCN_UNSAFE_FP_ATOMICS__";
 const TARGET_ID_FEATURES: [(&str, &str); 2] =
     [("sramecc", "__amdgcn_feature_sramecc__"), ("xnack", "__amdgcn_feature_xnack__")];
 
-/// An operator of the preprocessor that asks about the compiler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Query {
-    /// `__has_builtin`, for all but `__builtin_amdgcn_*`.
-    Builtin,
-    ConstexprBuiltin,
-    Attribute,
-    /// The name may have a scope: `clang::fallthrough`.
-    CppAttribute,
-    CAttribute,
-    Feature,
-    Extension,
-    /// 1 where `__is_identifier` gives 0.
-    Keyword,
-}
-
-impl Query {
-    pub const ALL: [Self; 8] = [
-        Self::Builtin,
-        Self::ConstexprBuiltin,
-        Self::Attribute,
-        Self::CppAttribute,
-        Self::CAttribute,
-        Self::Feature,
-        Self::Extension,
-        Self::Keyword,
-    ];
-
-    /// As `builtins/queries.tsv` spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Builtin => "builtin",
-            Self::ConstexprBuiltin => "constexpr_builtin",
-            Self::Attribute => "attribute",
-            Self::CppAttribute => "cpp_attribute",
-            Self::CAttribute => "c_attribute",
-            Self::Feature => "feature",
-            Self::Extension => "extension",
-            Self::Keyword => "keyword",
-        }
-    }
-}
-
-/// The options that decide what is predefined, as the tables spell them: version, language, standard, dialect and
-/// invocation.
-struct Mode([&'static str; 5]);
-
-impl Mode {
-    fn meets(&self, conditions: &[&str]) -> bool {
-        conditions.iter().zip(self.0).all(|(condition, value)| admits(condition, value))
-    }
-}
-
-fn language_name(options: &CompileOptions) -> &'static str {
-    match options.dialect.language {
-        Language::C => "c",
-        Language::OpenCl => "opencl",
-        Language::Hip if options.hip_host_side => "hip-host",
-        Language::Hip => "hip-device",
-        Language::Assembly | Language::AssemblyWithPreprocessor => "assembly",
-    }
-}
-
 impl Toolchain {
-    /// A standard that this version lacks counts as the nearest that it has.
-    fn mode(&self, options: &CompileOptions) -> Mode {
-        let language = language_name(options);
-        let standards = MODES.find(language).filter(|[_, _, clang, ..]| self.is_among(clang));
-        let nearest = standards
-            .min_by_key(|[_, standard, ..]| rank(standard).abs_diff(options.dialect.standard.into()));
-        let is_gnu = match options.dialect.language {
-            Language::C | Language::Hip => options.dialect.gnu,
-            Language::OpenCl => false,
-            Language::Assembly | Language::AssemblyWithPreprocessor => true,
-        };
-        let dialect = if is_gnu { "gnu" } else { "strict" };
-        let invocation = if options.driver_defaults { "driver" } else { "cc1" };
-        Mode([self.major, language, nearest.map_or("", |row| row[1]), dialect, invocation])
-    }
-
     /// The macros that are the same for every target. Those of OpenCL's default header are not among them.
     pub fn common_macros(&self, options: &CompileOptions) -> Vec<(&'static str, &'static str)> {
         let mode = self.mode(options);
-        let mut macros: Vec<_> =
-            MACROS.rows().filter(|row| mode.meets(&row[2..])).map(|row| (row[0], row[1])).collect();
+        let rows = MACROS.rows().filter(|[_, _, conditions @ ..]| mode.meets(conditions));
+        let mut macros: Vec<_> = rows.map(|[name, body, ..]| (name, body)).collect();
         if let Some(optimize) = options.optimize {
             macros.retain(|&(name, _)| name != "__OPTIMIZE__" && name != "__NO_INLINE__");
             macros.push((if optimize { "__OPTIMIZE__" } else { "__NO_INLINE__" }, "1"));
@@ -117,32 +36,29 @@ impl Toolchain {
         macros
     }
 
-    /// The rest of the predefined macros.
+    /// The rest of the predefined macros. The table has them for the processor's defaults, which the target may change.
     pub fn target_macros(&self, target: &Target, options: &CompileOptions) -> Vec<(String, String)> {
-        let (processor, language) = (target.table_name(), language_name(options));
         if options.hip_host_side {
             return Vec::new();
         }
-        let rank = rank(processor);
-        let rows = self.processor_tables().macros.iter();
-        let rows = rows.filter(|([.., languages], on)| on.contains(rank) && admits(languages, language));
+        let (processor, language) = (target.table_name(), language_name(options));
         let mut macros = Vec::new();
-        for &([name, body, _], _) in rows {
+        for TargetMacro { name, body, .. } in
+            self.macros_of(processor).filter(|it| admits(it.languages, language))
+        {
             let body = match name {
+                // The table holds what OpenCL 2.0 has; the earlier standards have no optional features.
+                _ if name.starts_with("__opencl_c_") && options.dialect.standard < 200 => continue,
                 "__AMDGCN_WAVEFRONT_SIZE" | "__AMDGCN_WAVEFRONT_SIZE__" if target.wave_size() == Some(64) => {
                     "64".into()
                 }
-                // The table holds what OpenCL 2.0 has; the earlier standards have no optional features.
-                _ if name.starts_with("__opencl_c_") && options.dialect.standard < 200 => continue,
-                "__AMDGCN_CUMODE__" => {
-                    target.requested("cumode").map_or(body.into(), |on| u8::from(on).to_string())
-                }
+                "__AMDGCN_CUMODE__" => target.requested("cumode").map_or(body.into(), zero_or_one),
                 "__amdgcn_target_id__" => {
                     let mut id = processor.to_owned();
                     for (feature, name) in TARGET_ID_FEATURES {
-                        let Some(on) = target.requested(feature) else { continue };
-                        id.extend([":", feature, if on { "+" } else { "-" }]);
-                        macros.push((name.to_owned(), u8::from(on).to_string()));
+                        let Some(is_on) = target.requested(feature) else { continue };
+                        id.extend([":", feature, if is_on { "+" } else { "-" }]);
+                        macros.push((name.to_owned(), zero_or_one(is_on)));
                     }
                     format!("\"{id}\"")
                 }
@@ -152,31 +68,10 @@ impl Toolchain {
         }
         macros
     }
+}
 
-    /// The value of `__has_QUERY(name)`.
-    pub fn query(&self, query: Query, name: &str, options: &CompileOptions) -> u32 {
-        let name = match query {
-            Query::Builtin | Query::ConstexprBuiltin | Query::Keyword => name.into(),
-            _ => without_reserved_spelling(name),
-        };
-        let mut rows = QUERIES.find(&name).filter(|row| row[1] == query.name()).peekable();
-        let Some(mode) = rows.peek().map(|_| self.mode(options)) else { return 0 };
-        rows.find(|row| mode.meets(&row[3..])).map_or(0, |row| rank(row[2]))
-    }
-
-    pub fn has_generic_builtin(&self, name: &str, options: &CompileOptions) -> bool {
-        self.query(Query::Builtin, name, options) != 0
-    }
-
-    /// The value of `__has_builtin(name)`, for any name.
-    pub fn has_builtin(&self, name: &str, target: &Target, options: &CompileOptions) -> bool {
-        match self.builtin(name) {
-            // The host sees the builtins of the device until Clang 22, but none of its features.
-            Some(builtin) if options.hip_host_side => self.version < 22 && builtin.features.is_empty(),
-            Some(builtin) => builtin.features.satisfied_by(&target.features),
-            None => self.has_generic_builtin(name, options),
-        }
-    }
+fn zero_or_one(is_on: bool) -> String {
+    u8::from(is_on).to_string()
 }
 
 fn macro_name(template: &str, processor: &str) -> String {
@@ -184,18 +79,6 @@ fn macro_name(template: &str, processor: &str) -> String {
         template.replace(PROCESSOR, &processor.replace('-', "_"))
     } else {
         template.to_owned()
-    }
-}
-
-/// `__gnu__::__cold__` means `gnu::cold`.
-fn without_reserved_spelling(name: &str) -> Cow<'_, str> {
-    fn plain(word: &str) -> &str {
-        word.strip_prefix("__").and_then(|word| word.strip_suffix("__")).unwrap_or(word)
-    }
-    match name.split_once("::") {
-        Some(("_Clang", name)) => format!("clang::{}", plain(name)).into(),
-        Some((scope, name)) => format!("{}::{}", plain(scope), plain(name)).into(),
-        None => plain(name).into(),
     }
 }
 

@@ -38,11 +38,11 @@ impl<'a, const COLUMNS: usize> Table<'a, COLUMNS> {
 
     /// The rows whose first column is `key`.
     pub fn find(self, key: &str) -> impl Iterator<Item = [&'a str; COLUMNS]> {
-        self.from(key).take_while(move |row| row[0] == key)
+        self.rows_from(key).take_while(move |row| row[0] == key)
     }
 
     /// The rows from the first whose first column is not less than `key`.
-    pub fn from(self, key: &str) -> impl Iterator<Item = [&'a str; COLUMNS]> + use<'a, COLUMNS> {
+    fn rows_from(self, key: &str) -> impl Iterator<Item = [&'a str; COLUMNS]> + use<'a, COLUMNS> {
         let bytes = self.0.as_bytes();
         let (mut low, mut high) = (0, bytes.len());
         while low < high {
@@ -87,23 +87,42 @@ fn ranges(mut condition: &str) -> impl Iterator<Item = (&str, &str)> {
 /// The order that ranges follow: numbers by value, processors by instruction set version, with a generic target right
 /// after the first version that it names. Other words have no order and rank 0.
 pub fn rank(value: &str) -> u32 {
-    let number = |digits: &str| digits.parse().unwrap_or(0);
-    let Some(isa) = value.strip_prefix("gfx") else { return number(value) };
-    match isa.strip_suffix("-generic") {
-        Some(family) => {
-            let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
-            (number(major) << 9 | number(minor) << 5) + 1
+    if !value.starts_with("gfx") {
+        return value.parse().unwrap_or(0);
+    }
+    let IsaVersion { major, minor, stepping } = IsaVersion::of(value);
+    let first_version = (major * 16 + minor.unwrap_or(0)) * 16 + stepping.unwrap_or(0);
+    let is_generic = stepping.is_none();
+    2 * first_version + u32::from(is_generic)
+}
+
+/// The version of a processor's instruction set: 9, 0 and 10 for gfx90a. A generic target has only the parts that its
+/// name gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IsaVersion {
+    pub major: u32,
+    pub minor: Option<u32>,
+    pub stepping: Option<u32>,
+}
+
+impl IsaVersion {
+    pub fn of(processor: &str) -> Self {
+        let digits = processor.strip_prefix("gfx").unwrap_or_default();
+        let number = |digits: &str| digits.parse::<u8>().map_or(0, u32::from);
+        if let Some(family) = digits.strip_suffix("-generic") {
+            let mut parts = family.split('-').map(number);
+            return Self { major: parts.next().unwrap_or(0), minor: parts.next(), stepping: None };
         }
-        None => {
-            let (major, rest) = isa.split_at_checked(isa.len().saturating_sub(2)).unwrap_or_default();
-            number(major) << 9 | u32::from_str_radix(rest, 16).unwrap_or(0) << 1
-        }
+        // The last two digits are hexadecimal.
+        let (major, rest) = digits.split_at_checked(digits.len().saturating_sub(2)).unwrap_or_default();
+        let rest = u32::from_str_radix(rest, 16).unwrap_or(0);
+        Self { major: number(major), minor: Some(rest / 16), stepping: Some(rest % 16) }
     }
 }
 
 /// A condition on the processor, parsed once to be tested against many.
 #[derive(Clone, Debug)]
-pub struct Ranks(SmallVec<[RangeInclusive<u32>; 2]>);
+pub(super) struct Ranks(SmallVec<[RangeInclusive<u32>; 2]>);
 
 impl Ranks {
     pub fn parse(condition: &str) -> Self {

@@ -118,7 +118,8 @@ fn macros_and_queries_follow_the_language() {
     assert!(toolchain.common_macros(&hip).contains(&("__cplusplus", "202002L")));
     assert!(!toolchain.common_macros(&hip).contains(&("__x86_64__", "1")));
     assert!(
-        toolchain.has_generic_builtin("__is_same", &hip) && !toolchain.has_generic_builtin("__is_same", &c)
+        toolchain.query(Query::Builtin, "__is_same", &hip) == 1
+            && toolchain.query(Query::Builtin, "__is_same", &c) == 0
     );
     assert_eq!(toolchain.query(Query::CppAttribute, "__nodiscard__", &hip), 201907);
     assert_eq!(toolchain.query(Query::CppAttribute, "__gnu__::cold", &hip), 1);
