@@ -22,7 +22,7 @@ pub fn in_use<'a>(
     unchecked: &mut Vec<Pos>,
 ) -> Vec<Problem> {
     match by.what {
-        Used::Builtin { call, is_discarded } => {
+        Used::Builtin { call, is_discarded, .. } => {
             let bad_argument::Checked { mut problems, is_complete, .. } = bad_argument::check(sema, call);
             let is_dependent = survey.is_dependent(call.at);
             unchecked.extend((is_dependent && !is_complete).then_some(call.at));

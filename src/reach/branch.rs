@@ -78,7 +78,8 @@ impl<'a> Walker<'_, '_, 'a> {
     /// Whether the code for a loop's condition comes out as `true`, which takes a constant with no call.
     pub fn is_plainly_true(&mut self, condition: &'a Expr<'a>, scope: Env<'a>) -> bool {
         let node = self.sema.condition(condition, scope);
-        is_plain(node) && self.sema.fold_value(node).is_ok_and(|value| value != Value::Int(0))
+        let is_address = matches!(node.op, Op::Convert(inner) if !inner.ty.is_number());
+        !is_address && is_plain(node) && self.sema.fold_value(node).is_ok_and(|value| value != Value::Int(0))
     }
 }
 

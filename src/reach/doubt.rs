@@ -1,12 +1,12 @@
 //! The suspects that names could lead to from where the analysis lost track.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Emittable, Graph, Heat, Life, Loss, Lost, VertexId};
-use crate::sema::{Fail, Sema, Side};
-use crate::source::{Symbol, sym};
+use super::{Graph, Heat, Life, Loss, Lost, VertexId};
+use crate::sema::{Fail, Function, Program, Sema, Side};
+use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
 use crate::syntax::{Item, ItemKind, Outline};
 
@@ -34,38 +34,33 @@ impl<'h, 'a> Graph<'h, 'a> {
     pub fn doubts(&self, sema: &Sema<'a>, launchers: impl Fn() -> &'h Heat<'a>) -> FxHashMap<Pos, Doubt<'a>> {
         let (pending, seen, found) = Default::default();
         let mut search = Search { sema, heat: self.heat, may_reach_kernels: true, pending, seen, found };
-        let first_kernel = OnceCell::new();
-        let first_kernel =
-            || *first_kernel.get_or_init(|| kernel_templates(sema.outline).map(|it| it.span.start).min());
+        let first_kernel = LazyCell::new(|| kernel_templates(sema.outline).map(|it| it.span.start).min());
         for from in self.ids() {
+            let function = self.function(from);
             for loss in self.vertex(from).facts.iter().flat_map(|facts| &facts.losses) {
-                let is_emitted = self.inside(from, loss.certainty).life > Life::Dead;
-                search.may_reach_kernels = self.function(from).is_none_or(|function| {
-                    let is_too_early =
-                        || first_kernel().is_none_or(|first| first > function.declared.decl.span.end);
-                    let is_device_only = matches!(sema.side(function.declared), Side::Device | Side::Kernel);
-                    !is_device_only && (function.scope.in_template() || !is_too_early())
-                });
-                let may_reach_kernels = search.may_reach_kernels;
+                let is_emitted = self.inside(from, loss.certainty).life > Life::Dead
+                    || function.is_some_and(|it| may_hide_device_lambda(sema, it, loss));
+                let may_reach_kernels = function.is_none_or(|it| may_launch_kernels(sema, it, *first_kernel));
                 // Host code can hand an object to a kernel template, which then calls it.
                 let may_launch = || {
-                    let span = match self.vertex(from).what {
-                        Emittable::Function(function) => function.declared.decl.span,
-                        _ => Span::default(),
-                    };
-                    let is_lost_object = matches!(loss.of, Lost::Object(_));
-                    // An undeclared callee may be a launcher from a header that was not found.
-                    let may_be_launcher = loss.why.undeclared().is_some()
-                        && !self.heat.program.unit.in_system_header(loss.why.at);
-                    is_lost_object && may_be_launcher
-                        || may_reach_kernels
-                            && sema.tokens(span).iter().any(|it| launchers().is_hot_name(it.sym))
+                    let tokens = function.map_or(&[][..], |it| sema.tokens(it.declared.decl.span));
+                    self.may_go_to_unknown_launcher(loss)
+                        || may_reach_kernels && tokens.iter().any(|it| launchers().is_hot_name(it.sym))
                 };
+                search.may_reach_kernels = may_reach_kernels;
                 search.start(loss, is_emitted, may_launch);
                 search.run(Doubt { why: loss.why, from, may_be_emitted: is_emitted });
             }
         }
         search.found
+    }
+
+    /// An undeclared callee may be a launcher from a header that was not found, unless it is the standard library's.
+    fn may_go_to_unknown_launcher(&self, loss: &Loss<'a>) -> bool {
+        let (Program { stream, unit, .. }, at) = (self.heat.program, loss.why.at);
+        let is_standard =
+            at.checked_sub(2).is_some_and(|qualifier| stream.tokens[qualifier as usize].sym == sym::STD);
+        loss.why.undeclared().is_some() && !unit.in_system_header(at) && !is_standard
     }
 }
 
@@ -157,6 +152,24 @@ impl<'a> Search<'_, 'a> {
         let item = self.sema.outline.item(self.sema.outline.item_at(at));
         item.in_template | item.is_template && self.sema.side_for(item.specifiers) == Side::Host
     }
+}
+
+/// Whether host code that was not understood holds something like a lambda, as `DEVICE_LAMBDA(int i) { .. }` is.
+fn may_hide_device_lambda<'a>(sema: &Sema<'a>, function: &Function<'a>, loss: &Loss<'a>) -> bool {
+    let (Lost::Names(span), whole) = (loss.of, function.declared.decl.span) else { return false };
+    let opens_body = |pair: &[Token]| pair[0].sym == sym::R_PAREN && pair[1].sym == sym::L_BRACE;
+    sema.side(function.declared) == Side::Host
+        && !sema.options.hip_host_side
+        && whole.start < span.start
+        && span.end < whole.end
+        && sema.tokens(span).windows(2).any(opens_body)
+}
+
+/// Host code can, if it comes after a kernel template or may be instantiated after one.
+fn may_launch_kernels<'a>(sema: &Sema<'a>, function: &Function<'a>, first_kernel: Option<Pos>) -> bool {
+    !matches!(sema.side(function.declared), Side::Device | Side::Kernel)
+        && (function.scope.in_template()
+            || first_kernel.is_some_and(|first| first <= function.declared.decl.span.end))
 }
 
 pub fn kernel_templates(outline: &Outline) -> impl Iterator<Item = &Item> {

@@ -1,12 +1,13 @@
 //! Which statements Clang's code generator skips: those behind a constant condition or a jump.
 
 use super::fate::Fate;
+use super::linkage::merged_specifiers;
 use super::switch::{has_case, has_label};
 use super::walk::Walker;
 use super::{Certainty, Life, Used};
-use crate::sema::{Declared, Env, FailureKind, Node, Op, Value, last_part};
+use crate::sema::{Declared, Env, Node, Op, Value, last_part};
 use crate::source::{Symbol, Token, sym};
-use crate::syntax::ast::{Expr, ExprKind, Span, Specifiers, Stmt, StmtKind};
+use crate::syntax::ast::{Decl, Expr, ExprKind, Span, Specifiers, Stmt, StmtKind};
 
 /// Where control can arrive other than from the statement before.
 #[derive(Clone, Copy, Default)]
@@ -19,24 +20,18 @@ pub struct Jumps<'a> {
     by_break: Option<Certainty<'a>>,
 }
 
-/// What holds where two paths meet.
-pub fn join<'a>(a: Certainty<'a>, b: Certainty<'a>) -> Certainty<'a> {
-    if b.life > a.life { b } else { a }
-}
-
 impl<'a> Walker<'_, '_, 'a> {
     pub fn block(&mut self, statements: &'a [Stmt<'a>], mut scope: Env<'a>) {
         let end = statements.last().map_or(0, |last| last.span.end).max(self.end);
         for (index, statement) in statements.iter().enumerate() {
-            if !self.thermometer.is_hot(self.sema, Span { end, ..statement.span }, scope) {
+            if !self.is_hot(Span { end, ..statement.span }, scope) {
                 return;
             }
             // What follows an undefined macro, as in `FOR_EACH(i) { .. }`, may be its to skip.
             let follows_unknown = index > 0 && matches!(statements[index - 1].kind, StmtKind::Unknown);
             if follows_unknown && matches!(statement.kind, StmtKind::Block(_)) {
                 self.sema.at = statements[index - 1].span.start;
-                let why =
-                    self.sema.failure(FailureKind::Unknown, "a statement was not understood", sym::EMPTY);
+                let why = self.sema.doubt("a statement was not understood");
                 self.arm(Some(statement), self.here.speculative(why), scope);
             } else {
                 self.statement(statement, scope);
@@ -46,9 +41,9 @@ impl<'a> Walker<'_, '_, 'a> {
     }
 
     pub fn statement(&mut self, statement: &'a Stmt<'a>, scope: Env<'a>) {
-        let is_hot = self.thermometer.is_hot(self.sema, statement.span, scope);
+        let is_hot = self.is_hot(statement.span, scope);
         let rest = Span { start: statement.span.end, end: self.end };
-        if is_hot || self.may_jump(statement) && self.thermometer.is_hot(self.sema, rest, scope) {
+        if is_hot || self.may_jump(statement) && self.is_hot(rest, scope) {
             let outer = std::mem::replace(&mut self.statement, statement.span);
             // Clang skips a statement as a whole or not at all.
             let is_looked_into =
@@ -85,7 +80,7 @@ impl<'a> Walker<'_, '_, 'a> {
     }
 
     fn expr(&mut self, expr: &'a Expr<'a>, scope: Env<'a>, typed: impl FnOnce(&mut Self) -> &'a Node<'a>) {
-        if self.thermometer.is_hot(self.sema, expr.span, scope) {
+        if self.is_hot(expr.span, scope) {
             let node = typed(self);
             self.node(node);
         }
@@ -114,18 +109,7 @@ impl<'a> Walker<'_, '_, 'a> {
                 self.constexpr_if(condition, then, otherwise, scope)
             }
             StmtKind::If { condition, then, otherwise, .. } => {
-                let before = self.here;
-                let mut arms = self.condition(condition, scope);
-                // A label keeps a dead arm, and with it the branch.
-                let mut dead = [Some(then), otherwise]
-                    .into_iter()
-                    .zip(arms)
-                    .filter(|(_, start)| start.life < Life::Removable);
-                if dead.any(|(arm, _)| arm.is_some_and(|arm| self.can_be_entered(arm))) {
-                    arms = arms.map(|arm| join(arm, before.at_most(Life::Removable)));
-                }
-                let ends = [self.arm(Some(then), arms[0], scope), self.arm(otherwise, arms[1], scope)];
-                self.here = merged(before, arms, ends);
+                self.plain_if(condition, then, otherwise, scope)
             }
             StmtKind::Switch(subject, body) => self.switch(subject, body, scope),
             StmtKind::Loop { condition, step, body } => {
@@ -136,32 +120,11 @@ impl<'a> Walker<'_, '_, 'a> {
                 let by_break = self.repeat(condition, step, body, scope);
                 self.here = if is_endless { after_endless_loop(before, by_break) } else { before };
             }
-            StmtKind::DoWhile(body, condition) => {
-                let before = self.here;
-                let mut end = before;
-                let by_break = self.breakable(|walker| {
-                    walker.statement(body, scope);
-                    end = walker.here;
-                });
-                let is_left = end.life > Life::Dead || by_break.is_some();
-                self.here = if is_left { before } else { before.at_most(Life::Removable) };
-                self.expr(condition, scope, |walker| walker.sema.condition(condition, scope));
-            }
-            StmtKind::RangeFor { variable, range, body } => {
-                let (before, inside) = (self.here, self.sema.range_scope(variable, range, scope));
-                if self.thermometer.is_hot(self.sema, Span { end: body.span.start, ..statement.span }, scope)
-                {
-                    self.sema
-                        .range_operations(variable, range, scope)
-                        .into_iter()
-                        .for_each(|node| self.node(node));
-                }
-                self.breakable(|walker| walker.statement(body, inside));
-                self.here = before;
-            }
+            StmtKind::DoWhile(body, condition) => self.do_while(body, condition, scope),
+            StmtKind::RangeFor { variable, range, body } => self.range_for(variable, range, body, scope),
             StmtKind::Case { body, .. } | StmtKind::Default(body) => {
                 self.jumps.has_default |= matches!(statement.kind, StmtKind::Default(_));
-                self.here = self.jumps.to_case.map_or(self.here, |entry| join(self.here, entry));
+                self.here = self.jumps.to_case.map_or(self.here, |entry| self.here.or(entry));
                 self.statement(body, scope);
             }
             StmtKind::Label(_, body) => {
@@ -170,12 +133,12 @@ impl<'a> Walker<'_, '_, 'a> {
             }
             StmtKind::Break => {
                 self.jumps.by_break =
-                    Some(self.jumps.by_break.map_or(self.here, |other| join(other, self.here)));
+                    Some(self.jumps.by_break.map_or(self.here, |other| other.or(self.here)));
                 self.stop();
             }
             StmtKind::Goto(_) | StmtKind::Continue | StmtKind::Return(None) => self.stop(),
             StmtKind::Return(Some(value)) => {
-                if self.thermometer.is_hot(self.sema, statement.span, scope) {
+                if self.is_hot(statement.span, scope) {
                     let node = self.sema.returned(value, scope);
                     self.in_place(node);
                 }
@@ -187,7 +150,7 @@ impl<'a> Walker<'_, '_, 'a> {
                 }
             }
             StmtKind::Asm(asm) => {
-                if self.thermometer.heat.has_site(asm.at) {
+                if self.heat.has_site(asm.at) {
                     self.record(Used::Asm(asm, scope));
                 }
                 asm.outputs
@@ -207,27 +170,27 @@ impl<'a> Walker<'_, '_, 'a> {
             }
             _ => false,
         };
-        if self.thermometer.is_hot(self.sema, expr.span, scope) {
+        if self.is_hot(expr.span, scope) {
             let node = self.sema.full_expr(expr, scope);
             self.discarded(node);
         }
         if may_not_return {
-            match self.sema.full_expr(without_casts(expr), scope).op {
-                Op::Intrinsic(name, _) if name.text() != "__builtin_trap" => self.stop(),
-                // Clang emits what follows, for the optimiser to remove.
-                Op::Intrinsic(..) | Op::Builtin(_) => self.here = self.here.at_most(Life::Removable),
-                Op::Call(call)
-                    if self
-                        .sema
-                        .redeclarations(call.function)
-                        .iter()
-                        .any(|it| it.specifiers.contains(Specifiers::NORETURN)) =>
-                {
-                    self.stop()
-                }
-                Op::Unresolved { why, .. } => self.here = self.here.unsure(why),
-                _ => {}
+            let call = self.sema.full_expr(without_casts(expr), scope);
+            self.stop_after(call);
+        }
+    }
+
+    /// Ends the path if the call does not return.
+    fn stop_after(&mut self, call: &'a Node<'a>) {
+        match call.op {
+            Op::Intrinsic(name, _) if name.text() != "__builtin_trap" => self.stop(),
+            // Clang emits what follows, for the optimiser to remove.
+            Op::Intrinsic(..) | Op::Builtin(_) => self.here = self.here.at_most(Life::Removable),
+            Op::Call(call) if merged_specifiers(self.sema, call.function).contains(Specifiers::NORETURN) => {
+                self.stop()
             }
+            Op::Unresolved { why, .. } => self.here = self.here.unsure(why),
+            _ => {}
         }
     }
 
@@ -263,11 +226,47 @@ impl<'a> Walker<'_, '_, 'a> {
     /// Walks a condition, and returns what holds where it is true and where it is false.
     fn condition(&mut self, condition: &'a Expr<'a>, scope: Env<'a>) -> [Certainty<'a>; 2] {
         let node = self.sema.condition(condition, scope);
-        if self.thermometer.is_hot(self.sema, condition.span, scope) {
-            self.decide(node)
-        } else {
-            self.branches(node)
+        if self.is_hot(condition.span, scope) { self.decide(node) } else { self.branches(node) }
+    }
+
+    fn plain_if(
+        &mut self,
+        condition: &'a Expr<'a>,
+        then: &'a Stmt<'a>,
+        otherwise: Option<&'a Stmt<'a>>,
+        scope: Env<'a>,
+    ) {
+        let before = self.here;
+        let mut arms = self.condition(condition, scope);
+        // A label keeps a dead arm, and with it the branch.
+        let mut dead =
+            [Some(then), otherwise].into_iter().zip(arms).filter(|(_, start)| start.life < Life::Removable);
+        if dead.any(|(arm, _)| arm.is_some_and(|arm| self.can_be_entered(arm))) {
+            arms = arms.map(|arm| arm.or(before.at_most(Life::Removable)));
         }
+        let ends = [self.arm(Some(then), arms[0], scope), self.arm(otherwise, arms[1], scope)];
+        self.here = merged(before, arms, ends);
+    }
+
+    fn do_while(&mut self, body: &'a Stmt<'a>, condition: &'a Expr<'a>, scope: Env<'a>) {
+        let before = self.here;
+        let mut end = before;
+        let by_break = self.breakable(|walker| {
+            walker.statement(body, scope);
+            end = walker.here;
+        });
+        let is_left = end.life > Life::Dead || by_break.is_some();
+        self.here = if is_left { before } else { before.at_most(Life::Removable) };
+        self.expr(condition, scope, |walker| walker.sema.condition(condition, scope));
+    }
+
+    fn range_for(&mut self, variable: &'a Decl<'a>, range: &'a Expr<'a>, body: &'a Stmt<'a>, scope: Env<'a>) {
+        let (before, inside) = (self.here, self.sema.range_scope(variable, range, scope));
+        if self.is_hot(Span { end: body.span.start, ..self.statement }, scope) {
+            self.sema.range_operations(variable, range, scope).into_iter().for_each(|node| self.node(node));
+        }
+        self.breakable(|walker| walker.statement(body, inside));
+        self.here = before;
     }
 
     /// Runs `walk` as the body of a loop or `switch`, and returns what holds at a `break` in it.
@@ -289,7 +288,7 @@ impl<'a> Walker<'_, '_, 'a> {
         let before = self.here;
         if let Some(condition) = condition {
             self.expr(condition, scope, |walker| walker.sema.condition(condition, scope));
-            if self.judges_branches && self.thermometer.is_hot(self.sema, body.span, scope) {
+            if self.judges_branches && self.is_hot(body.span, scope) {
                 let node = self.sema.condition(condition, scope);
                 let fate = match self.sema.fold_as_initialized(node) {
                     Ok(Value::Int(0)) => Fate::Decided,
@@ -313,14 +312,14 @@ fn merged<'a>(before: Certainty<'a>, starts: [Certainty<'a>; 2], ends: [Certaint
     if goes_on {
         before
     } else {
-        Certainty { is_instantiated: before.is_instantiated, ..join(ends[0], ends[1]) }
+        Certainty { is_instantiated: before.is_instantiated, ..ends[0].or(ends[1]) }
     }
 }
 
 /// A `break` that is emitted is taken in the end.
 fn after_endless_loop<'a>(before: Certainty<'a>, by_break: Option<Certainty<'a>>) -> Certainty<'a> {
     match by_break {
-        Some(at_break) if at_break.life > Life::Unsure => join(before, at_break),
+        Some(at_break) if at_break.life > Life::Unsure => before.or(at_break),
         Some(at_break) => Certainty { is_instantiated: before.is_instantiated, ..at_break },
         None => before.at_most(Life::Dead),
     }

@@ -2,18 +2,17 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hot::Thermometer;
-use super::walk::Walker;
-use super::{Certainty, Emittable, Facts, Heat, Life, LiveCalls, Use, Used, roots};
+use super::walk::{Context, Walker};
+use super::{Certainty, Emittable, Facts, Heat, Life, Use, Used, linkage, roots};
 use crate::sema::{Function, Sema, Side};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
 
 /// How long a chain of instantiations may be, as in Clang.
-pub const MAX_CHAIN: u32 = 1024;
+const MAX_CHAIN: u32 = 1024;
 /// How many template instances may lie on the paths to the suspects of one file.
-pub const MAX_INSTANCES: usize = 100_000;
+const MAX_INSTANCES: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexId(u32);
@@ -39,6 +38,19 @@ pub struct Vertex<'a> {
     pub(super) facts: Option<Facts<'a>>,
 }
 
+impl<'a> Vertex<'a> {
+    /// Takes in another way to the vertex, and tells whether that makes it any surer.
+    fn raise(&mut self, new: Certainty<'a>, link: Option<Link>) -> bool {
+        let old = self.certainty;
+        let is_surer = new.life > old.life || new.is_instantiated && !old.is_instantiated;
+        if is_surer && new.life >= old.life {
+            (self.certainty, self.link) = (new, link);
+        }
+        self.certainty.is_instantiated = new.is_instantiated || old.is_instantiated;
+        is_surer
+    }
+}
+
 pub struct Graph<'h, 'a> {
     pub(super) heat: &'h Heat<'a>,
     pub(super) vertices: Vec<Vertex<'a>>,
@@ -52,48 +64,53 @@ impl<'h, 'a> Graph<'h, 'a> {
     pub fn new(sema: &mut Sema<'a>, heat: &'h Heat<'a>, judges_branches: bool) -> Self {
         let (vertices, ids, changed, instances) = Default::default();
         let mut graph = Self { heat, vertices, ids, changed, instances };
-        for item in heat.items() {
-            for (what, certainty) in roots::roots_in(sema, heat, item) {
-                let id = graph.reach(sema, what, certainty, None);
-                // What is emitted for the sake of an alias waits for the end of the file.
-                let is_aliased = graph.function(id).is_some_and(|it| {
-                    it.has(Specifiers::STATIC) && heat.aliases_of(it.name()).next().is_some()
-                });
-                graph.vertices[id.0 as usize].root =
-                    Some(item).filter(|_| certainty.life > Life::Dead && !is_aliased);
-            }
-        }
-        let (mut thermometer, mut live_calls) = (Thermometer::new(heat), LiveCalls::default());
-        while let Some(id) =
-            graph.changed.iter_mut().find_map(VecDeque::pop_front).filter(|_| !sema.is_past_limit())
+        heat.items().into_iter().for_each(|item| graph.add_roots(sema, item));
+        let mut context = Context::new(heat, judges_branches);
+        while !sema.is_past_limit()
+            && let Some(id) = graph.changed.iter_mut().find_map(VecDeque::pop_front)
         {
-            let Vertex { what, ref mut facts, .. } = graph.vertices[id.0 as usize];
-
-            let facts = facts.take().unwrap_or_else(|| {
-                Walker::new(sema, &mut thermometer, &live_calls, judges_branches).facts_of(what)
-            });
-            for edge in &facts.edges {
-                let Some(certainty) =
-                    roots::when_referred_to(sema, what, edge.to, graph.inside(id, edge.certainty))
-                else {
-                    continue;
-                };
-                if let (Emittable::Function(function), Some(call), Life::Live, true) =
-                    (edge.to, edge.call, certainty.life, judges_branches)
-                {
-                    live_calls.entry(function).or_default().push(call);
-                }
-                if certainty.life == Life::Dead && !thermometer.may_instantiate(sema, edge.to) {
-                    continue;
-                }
-                let to = graph.reach(sema, edge.to, certainty, Some(Link { from: id, at: edge.at }));
-                if edge.certainty.life > Life::Dead && graph.vertex(to).callers.last() != Some(&id) {
-                    graph.vertices[to.0 as usize].callers.push(id);
-                }
-            }
-            graph.vertices[id.0 as usize].facts = Some(facts);
+            graph.spread_from(sema, &mut context, id);
         }
         graph
+    }
+
+    fn add_roots(&mut self, sema: &mut Sema<'a>, item: ItemId) {
+        for (what, certainty) in roots::roots_in(sema, self.heat, item) {
+            let id = self.reach(sema, what, certainty, None);
+            // A table, or what is emitted for the sake of an alias, waits for the end of the file.
+            let is_aliased = what.function().is_some_and(|it| {
+                it.has(Specifiers::STATIC) && self.heat.aliases_of(it.name()).next().is_some()
+            });
+            let waits = is_aliased || matches!(what, Emittable::Table(_));
+            self.vertex_mut(id).root = (certainty.life > Life::Dead && !waits).then_some(item);
+        }
+    }
+
+    /// Passes a vertex's certainty on to all that it refers to. Its code is walked only the first time.
+    fn spread_from(&mut self, sema: &mut Sema<'a>, context: &mut Context<'h, 'a>, id: VertexId) {
+        let Vertex { what, ref mut facts, .. } = *self.vertex_mut(id);
+        let facts = facts.take().unwrap_or_else(|| Walker::new(sema, context).facts_of(what));
+        for edge in &facts.edges {
+            let at_edge = self.inside(id, edge.certainty);
+            let Some(certainty) = linkage::when_referred_to(sema, what, edge.to, at_edge) else { continue };
+            match (certainty.life, edge.to.function().zip(edge.call)) {
+                (Life::Live, Some((function, call))) if context.judges_branches => {
+                    context.live_calls.entry(function).or_default().push(call);
+                }
+                (Life::Dead, _) if !context.thermometer.may_instantiate(sema, edge.to) => continue,
+                _ => {}
+            }
+            let to = self.reach(sema, edge.to, certainty, Some(Link { from: id, at: edge.at }));
+            let callers = &mut self.vertex_mut(to).callers;
+            if edge.certainty.life > Life::Dead && callers.last() != Some(&id) {
+                callers.push(id);
+            }
+        }
+        self.vertex_mut(id).facts = Some(facts);
+    }
+
+    fn vertex_mut(&mut self, id: VertexId) -> &mut Vertex<'a> {
+        &mut self.vertices[id.0 as usize]
     }
 
     pub fn vertex(&self, id: VertexId) -> &Vertex<'a> {
@@ -116,19 +133,23 @@ impl<'h, 'a> Graph<'h, 'a> {
         certainty: Certainty<'a>,
         link: Option<Link>,
     ) -> VertexId {
-        if let Some(&id) = self.ids.get(&what) {
-            let vertex = &mut self.vertices[id.0 as usize];
-            let old = vertex.certainty;
-            if certainty.life > old.life || certainty.is_instantiated && !old.is_instantiated {
-                if certainty.life >= old.life {
-                    (vertex.certainty, vertex.link) = (certainty, link);
-                }
-                vertex.certainty.is_instantiated = certainty.is_instantiated || old.is_instantiated;
-                self.changed[usize::from(certainty.life < Life::Live)].push_back(id);
-            }
-            return id;
+        let (id, has_changed) = match self.ids.get(&what) {
+            Some(&id) => (id, self.vertex_mut(id).raise(certainty, link)),
+            None => (self.add_vertex(sema, what, certainty, link), true),
+        };
+        if has_changed {
+            self.changed[usize::from(certainty.life < Life::Live)].push_back(id);
         }
-        let function = if let Emittable::Function(function) = what { Some(function) } else { None };
+        id
+    }
+
+    fn add_vertex(
+        &mut self,
+        sema: &mut Sema<'a>,
+        what: Emittable<'a>,
+        certainty: Certainty<'a>,
+        link: Option<Link>,
+    ) -> VertexId {
         let is_instance = what.is_instance();
         self.instances += usize::from(is_instance);
         let depth = link.map_or(0, |link| self.vertex(link.from).depth) + u32::from(is_instance);
@@ -138,9 +159,9 @@ impl<'h, 'a> Graph<'h, 'a> {
                 "instantiation passes the limit of {MAX_CHAIN} levels or {MAX_INSTANCES} instances"
             ));
         }
-        let is_kernel = function
-            .is_some_and(|it| certainty.life > Life::Dead && roots::side_of(sema, it) == Side::Kernel);
-        let id = VertexId(self.vertices.len() as u32);
+        let is_kernel = certainty.life > Life::Dead
+            && what.function().is_some_and(|it| linkage::side_of(sema, it) == Side::Kernel);
+        let (id, callers) = (VertexId(self.vertices.len() as u32), Vec::new());
         self.vertices.push(Vertex {
             what,
             certainty,
@@ -148,11 +169,10 @@ impl<'h, 'a> Graph<'h, 'a> {
             root: None,
             is_kernel,
             depth,
-            callers: Vec::new(),
+            callers,
             facts: None,
         });
         self.ids.insert(what, id);
-        self.changed[usize::from(certainty.life < Life::Live)].push_back(id);
         id
     }
 
@@ -168,7 +188,7 @@ impl<'h, 'a> Graph<'h, 'a> {
     pub fn calls(&self) -> impl Iterator<Item = (VertexId, Use<'a>)> {
         self.ids().flat_map(move |id| {
             self.vertex(id).facts.iter().flat_map(|facts| &facts.edges).filter_map(move |edge| {
-                let Emittable::Function(function) = edge.to else { return None };
+                let function = edge.to.function()?;
                 let (what, certainty) = (Used::Function(function, edge.at), self.inside(id, edge.certainty));
                 Some((id, Use { what, certainty, statement: Span::default() }))
             })
@@ -176,7 +196,7 @@ impl<'h, 'a> Graph<'h, 'a> {
     }
 
     pub fn function(&self, id: VertexId) -> Option<&'a Function<'a>> {
-        if let Emittable::Function(function) = self.vertex(id).what { Some(function) } else { None }
+        self.vertex(id).what.function()
     }
 
     /// The way from a vertex back to a root, innermost first.
@@ -188,7 +208,7 @@ impl<'h, 'a> Graph<'h, 'a> {
     /// The kernels from which any of `ids` is reached.
     pub fn kernels_reaching(&self, ids: impl IntoIterator<Item = VertexId>) -> Vec<&'a Function<'a>> {
         let mut pending: Vec<_> = ids.into_iter().collect();
-        let mut seen: rustc_hash::FxHashSet<_> = pending.iter().copied().collect();
+        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         let mut kernels = Vec::new();
         while let Some(id) = pending.pop() {
             kernels.extend(self.function(id).filter(|_| self.vertex(id).is_kernel));

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mentions;
 use crate::sema::Program;
-use crate::source::{Symbol, TokenKind, sym};
+use crate::source::{Symbol, TokenKind};
 use crate::syntax::Item;
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
 use crate::target_set::TargetSet;
@@ -96,39 +96,24 @@ impl<'a> Heat<'a> {
         for &at in &suspects.sites {
             heat.touch(at, targets);
         }
-        if heat.unspread.is_empty() {
-            return heat;
-        }
-        let mentions = mentions();
-        for at in ["alias", "__alias__"].into_iter().flat_map(|word| mentions.of(Symbol::identifier(word))) {
-            if let Some(target) =
-                program.stream.tokens.get(at as usize + 2).filter(|it| it.sym.kind() == TokenKind::String)
-            {
-                heat.aliases.entry(target.sym.text().trim_matches('"')).or_default().push(at + 2);
+        if !heat.unspread.is_empty() {
+            let mentions = mentions();
+            heat.find_aliases(mentions);
+            while let Some(name) = heat.unspread.pop() {
+                heat.spread_to_mentions(name, mentions, targets);
             }
+            heat.mentions.sort_unstable();
         }
-        while let Some(name) = heat.unspread.pop() {
-            let (mut done, mut is_customization) = (Span::default(), false);
-            for at in mentions.of(name) {
-                if !heat.may_refer_to(name, at) {
-                    continue;
-                }
-                if !heat.warmth(name).contains(Warmth::STANDARD) && program.is_standard_library(at) {
-                    is_customization |= program.stream.tokens[at as usize + 1].sym == sym::L_PAREN;
-                    continue;
-                }
-                heat.mentions.push(at);
-                if !(done.start..done.end).contains(&at) {
-                    done = heat.touch(at, targets);
-                }
-            }
-            if is_customization && name.is_identifier() {
-                heat.customizations.push(name);
-            }
-            heat.warm_customizations();
-        }
-        heat.mentions.sort_unstable();
         heat
+    }
+
+    fn find_aliases(&mut self, mentions: &Mentions) {
+        for at in ["alias", "__alias__"].into_iter().flat_map(|word| mentions.of(Symbol::identifier(word))) {
+            let string = self.program.stream.tokens.get(at as usize + 2);
+            if let Some(target) = string.filter(|it| it.sym.kind() == TokenKind::String) {
+                self.aliases.entry(target.sym.text().trim_matches('"')).or_default().push(at + 2);
+            }
+        }
     }
 
     pub fn is_hot(&self, item: ItemId) -> bool {

@@ -112,8 +112,6 @@ impl<'a> Walker<'_, '_, 'a> {
 
     pub fn not_understood(&mut self, span: Span, scope: Env<'a>) {
         self.sema.at = span.start;
-        if let Err(why) = self.sema.unknown::<()>("a statement was not understood") {
-            self.lose_all(span, scope, why);
-        }
+        self.lose_all(span, scope, self.sema.doubt("a statement was not understood"));
     }
 }

@@ -6,17 +6,20 @@
 
 mod branch;
 mod doubt;
+mod expression;
 mod fate;
 mod flow;
 mod graph;
 mod heat;
 mod hot;
+mod linkage;
 mod losses;
 mod mentions;
 mod objects;
 mod roots;
 mod switch;
 mod variables;
+mod virtuals;
 mod walk;
 
 pub use doubt::{Doubt, kernel_templates};
@@ -33,8 +36,10 @@ pub enum Emittable<'a> {
     Function(&'a Function<'a>),
     /// The initialiser of one with static storage.
     Variable(&'a Variable<'a>),
-    /// What constructing an object of a class brings: the tables of virtual functions.
-    Tables(&'a Class<'a>),
+    /// What making an object of a class brings, whichever constructor does it.
+    Construction(&'a Class<'a>),
+    /// A class's table of virtual functions.
+    Table(&'a Class<'a>),
     /// The destructors of a class and of its parts.
     Destructors(&'a Class<'a>),
     /// The constructors of a class's parts, where it has none of its own.
@@ -50,9 +55,14 @@ pub enum Emittable<'a> {
 }
 
 impl<'a> Emittable<'a> {
+    fn function(self) -> Option<&'a Function<'a>> {
+        if let Emittable::Function(function) = self { Some(function) } else { None }
+    }
+
     fn class(self) -> Option<&'a Class<'a>> {
         match self {
-            Emittable::Tables(class)
+            Emittable::Construction(class)
+            | Emittable::Table(class)
             | Emittable::Destructors(class)
             | Emittable::Defaults(class)
             | Emittable::Assertions(class) => Some(class),
@@ -80,7 +90,6 @@ pub enum Life {
     Unsure,
     /// Emitted, and optimisation may remove it.
     Removable,
-
     Live,
 }
 
@@ -112,6 +121,11 @@ impl<'a> Certainty<'a> {
         Self { is_instantiated: false, ..self.unsure(why) }
     }
 
+    /// What holds where this path meets another.
+    fn or(self, other: Self) -> Self {
+        if other.life > self.life { other } else { self }
+    }
+
     /// For a point inside something that has this certainty.
     fn then(self, inner: Self) -> Self {
         Self {
@@ -135,6 +149,8 @@ pub enum Used<'a> {
     Builtin {
         call: &'a BuiltinCall<'a>,
         is_discarded: bool,
+        /// A bit for each argument that optimisation cannot turn into a constant.
+        open_arguments: u32,
     },
     Asm(&'a Asm<'a>, Env<'a>),
     /// Only from `Graph::calls`.

@@ -1,15 +1,15 @@
-//! The calls that nobody writes: constructors of parts, copies, destructors and virtual functions.
+//! The calls that nobody writes: constructors of parts, copies and destructors.
 
+use super::linkage::is_in_unnamed_namespace;
 use super::walk::Walker;
 use super::{Emittable, Life, Lost};
-use crate::sema::{Arg, Call, Category, Class, Declared, Function, Kind, Node, Op, Res, Sema, Ty};
+use crate::sema::{Arg, Category, Class, Declared, Function, Kind, Node, Op, Res, Sema, Ty};
 use crate::source::sym;
-use crate::syntax::ItemKind;
-use crate::syntax::ast::Specifiers;
+use crate::syntax::ast::{Body, BodyRef, RefKind, Specifiers};
 
 impl<'a> Walker<'_, '_, 'a> {
     /// The class of an object or of an array's elements, if it is hot and no lambda's.
-    fn hot_class(&mut self, mut ty: Ty<'a>) -> Option<&'a Class<'a>> {
+    pub fn hot_class(&mut self, mut ty: Ty<'a>) -> Option<&'a Class<'a>> {
         while let Kind::Array(element, _) = ty.kind() {
             ty = element;
         }
@@ -18,7 +18,7 @@ impl<'a> Walker<'_, '_, 'a> {
 
     pub fn construct(&mut self, ty: Ty<'a>) {
         if let Some(class) = self.hot_class(ty) {
-            self.edge(Emittable::Tables(class), self.statement.start);
+            self.edge(Emittable::Construction(class), self.statement.start);
         }
     }
 
@@ -29,61 +29,70 @@ impl<'a> Walker<'_, '_, 'a> {
     }
 
     /// What emitting a member function brings of its class.
-    pub fn member_of(&mut self, class: &'a Class<'a>, member: &'a Function<'a>) {
+    pub fn member_of(&mut self, class: &'a Class<'a>, member: &'a Function<'a>, body: &Body<'a>) {
         let at = member.declared.decl.span.start;
         self.assertions_of(class, at);
         let ty = self.sema.class_type(class);
         if self.hot_class(ty).is_none() {
             return;
         }
-        if matches!(member.name(), sym::CONSTRUCTOR | sym::DESTRUCTOR) {
-            self.edge(Emittable::Tables(class), at);
+        let is_destructor = member.name() == sym::DESTRUCTOR;
+        // An empty destructor has no need to point the object at its class's table.
+        if member.name() == sym::CONSTRUCTOR || is_destructor && !body.statements.is_empty() {
+            self.edge(Emittable::Construction(class), at);
         }
-        if member.name() == sym::DESTRUCTOR {
+        if is_destructor {
             self.edge(Emittable::Destructors(class), at);
-        }
-        if member.declared.decl.name.is_some_and(|name| name.parts.len() > 1)
-            && self.sema.key_function(class).is_some_and(|key| key.name() == member.name())
-        {
-            self.table(class);
         }
     }
 
-    pub fn tables(&mut self, class: &'a Class<'a>) {
+    /// A special member that is `= default` outside its class, and so has code of its own.
+    pub fn defaulted(&mut self, function: &'a Function<'a>) {
+        let (Some(class), BodyRef::Defaulted) = (function.class(), function.body_ref()) else { return };
+        self.statement = function.declared.decl.span;
+        let ty = self.sema.class_type(class);
+        let source = self.sema.parameters(function).ok().and_then(|it| it.list.first()?.ty.reference());
+        let source = source.map(|(ty, kind)| {
+            (ty, if kind == RefKind::Lvalue { Category::Lvalue } else { Category::Xvalue })
+        });
+        match (function.name(), source) {
+            (sym::CONSTRUCTOR, None) => self.default_members(ty),
+            (sym::CONSTRUCTOR, Some((ty, category))) => {
+                self.edge(Emittable::Copy(ty, category), self.statement.start)
+            }
+            (sym::ASSIGN, Some((ty, category))) => {
+                self.edge(Emittable::Assignment(ty, category), self.statement.start)
+            }
+            (sym::DESTRUCTOR, _) => self.destroy(ty),
+            _ => {}
+        }
+    }
+
+    pub fn construction(&mut self, class: &'a Class<'a>) {
         self.statement = class.declared.decl.span;
         self.assertions_of(class, self.statement.start);
         self.instantiate_arguments(class.args);
-        if self.sema.key_function(class).is_none() {
+        if self.sema.key_function(class).is_none()
+            || is_in_unnamed_namespace(self.sema.outline, class.declared.home)
+        {
             self.table(class);
         }
-        if let Ok(scope) = self.sema.class_scope(class) {
-            let used = self.sema.member_decls(scope, |item| {
-                item.kind == ItemKind::Function
-                    && !item.is_template
-                    && item.specifiers.contains(Specifiers::USED)
-            });
-            let used: Vec<_> = used
-                .iter()
-                .map(|decl| Declared::new(decl, scope))
-                .filter(|it| it.has(Specifiers::USED) && it.signature().is_some())
-                .collect();
-            self.refer_to_members(class, Ok(&used));
-        }
+        self.used_members(class);
+        // The bases are instantiated; whether they are emitted is up to their constructors.
         match self.sema.bases(class) {
-            Ok(bases) => bases.iter().for_each(|&base| self.construct(base)),
+            Ok(bases) => {
+                self.at_most(Life::Dead, |walker| bases.iter().for_each(|&base| walker.construct(base)))
+            }
             Err(why) => self.lose(Lost::Object(class), why),
         }
     }
 
-    fn table(&mut self, class: &'a Class<'a>) {
-        let members = self.sema.virtual_functions(class);
-        let outer = self.here;
-        self.here = outer.at_most(Life::Removable);
-        if members.as_ref().is_ok_and(|all| all.iter().any(|it| it.name() == sym::DESTRUCTOR)) {
-            self.edge(Emittable::Destructors(class), self.statement.start);
-        }
-        self.refer_to_members(class, members.as_deref().map_err(|why| *why));
-        self.here = outer;
+    /// The member functions that the `used` attribute has emitted with their class.
+    fn used_members(&mut self, class: &'a Class<'a>) {
+        let Ok(scope) = self.sema.class_scope(class) else { return };
+        let used = self.sema.member_functions(scope, |item| item.specifiers.contains(Specifiers::USED));
+        let used: Vec<_> = used.into_iter().filter(|it| it.has(Specifiers::USED)).collect();
+        self.refer_to_members(class, Ok(&used));
     }
 
     pub fn destructors(&mut self, class: &'a Class<'a>) {
@@ -96,17 +105,17 @@ impl<'a> Walker<'_, '_, 'a> {
             matches!(self.sema.definition(destructor), Ok(None))
         });
         match self.sema.part_types(class) {
-            Ok(_) if is_elsewhere || self.sema.is_union(class) => {}
+            Ok(_) if is_elsewhere || class.is_union() => {}
             Ok(parts) => parts.into_iter().for_each(|part| self.destroy(part)),
             Err(why) => self.lose(Lost::Object(class), why),
         }
     }
 
-    fn refer_to_members(&mut self, class: &'a Class<'a>, members: Res<'a, &[Declared<'a>]>) {
-        for &declared in members.unwrap_or_else(|why| {
+    pub fn refer_to_members(&mut self, class: &'a Class<'a>, members: Res<'a, &[Declared<'a>]>) {
+        if let Err(why) = members {
             self.lose(Lost::Object(class), why);
-            &[]
-        }) {
+        }
+        for &declared in members.unwrap_or_default() {
             let function = self.sema.function_instance(declared, &[]);
             self.refer_to(function, self.statement.start);
         }
@@ -193,46 +202,7 @@ impl<'a> Walker<'_, '_, 'a> {
     /// A lambda or a local class is instantiated with the function around it, called or not.
     pub fn local_members(&mut self, class: &'a Class<'a>) {
         let Ok(scope) = self.sema.class_scope(class) else { return };
-        let members =
-            self.sema.member_decls(scope, |_| true).into_iter().map(|decl| Declared::new(decl, scope));
-        let members: Vec<_> =
-            members.filter(|it| it.signature().is_some() && it.params().is_empty()).collect();
-        self.with(self.here.at_most(Life::Dead), |walker| walker.refer_to_members(class, Ok(&members)));
-    }
-
-    /// Whether a call goes through a table of virtual functions.
-    pub fn is_dynamic(&mut self, call: &'a Call<'a>) -> bool {
-        let (function, Some(object)) = (call.function, call.object) else { return false };
-        let is_qualified = self.sema.stream.tokens[call.at.saturating_sub(1) as usize].sym == sym::SCOPE;
-        let Some(class) = function
-            .class()
-            .filter(|class| !is_qualified && function.args.is_empty() && class.lambda().is_none())
-        else {
-            return false;
-        };
-        let is_virtual = function.has(Specifiers::VIRTUAL | Specifiers::OVERRIDE)
-            || self
-                .sema
-                .outline
-                .named(function.name())
-                .any(|it| self.sema.outline.item(it).specifiers.contains(Specifiers::VIRTUAL))
-                && self
-                    .sema
-                    .virtual_functions(class)
-                    .is_ok_and(|all| all.iter().any(|it| std::ptr::eq(it.decl, function.declared.decl)));
-        is_virtual
-            && !self.has_exact_type(object)
-            && !self.sema.is_final(function.declared.decl)
-            && !self.sema.is_final(class.declared.decl)
-    }
-
-    fn has_exact_type(&mut self, object: &'a Node<'a>) -> bool {
-        match object.op {
-            Op::Base(inner, _) | Op::Same(inner) => self.has_exact_type(inner),
-            Op::Variable(variable) | Op::Field(_, variable) => {
-                self.sema.variable_type(variable).is_ok_and(|ty| ty.reference().is_none())
-            }
-            _ => object.category == Category::Prvalue,
-        }
+        let members = self.sema.member_functions(scope, |_| true);
+        self.at_most(Life::Dead, |walker| walker.refer_to_members(class, Ok(&members)));
     }
 }

@@ -1,7 +1,6 @@
 //! Which parts of a `switch` Clang emits, and the labels that keep it from leaving any out.
 
 use super::Life;
-use super::flow::join;
 use super::walk::Walker;
 use crate::sema::Env;
 use crate::syntax::ast::{Expr, Stmt, StmtKind};
@@ -20,7 +19,7 @@ impl<'a> Walker<'_, '_, 'a> {
             Err(why) if why.is_doubt() => Some(before.unsure(why)),
             Err(_) => Some(before.at_most(self.fate(node).life_behind())),
         };
-        if to_case.is_some() && self.thermometer.is_hot(self.sema, subject.span, scope) {
+        if to_case.is_some() && self.is_hot(subject.span, scope) {
             let number = self.as_number(node);
             self.node(number);
         }
@@ -39,7 +38,7 @@ impl<'a> Walker<'_, '_, 'a> {
             has_default = walker.jumps.has_default;
         });
         let may_skip_all = if to_case.is_some() { !has_default } else { matches!(selected, Ok(None)) };
-        let end = by_break.map_or(self.here, |by_break| join(self.here, by_break));
+        let end = by_break.map_or(self.here, |by_break| self.here.or(by_break));
         self.here = if may_skip_all || end.life >= to_case.unwrap_or(before).life { before } else { end };
     }
 }

@@ -125,7 +125,7 @@ impl<'a> Walker<'_, '_, 'a> {
                     self.lose_types(decl.span, home, why);
                 }
             }
-            DeclKind::StaticAssert { .. } if !self.thermometer.heat.sites_in(decl.span).is_empty() => {
+            DeclKind::StaticAssert { .. } if !self.heat.sites_in(decl.span).is_empty() => {
                 self.record(Used::Assertion(decl, home));
             }
             DeclKind::Unknown => self.not_understood(decl.span, home),
@@ -136,7 +136,7 @@ impl<'a> Walker<'_, '_, 'a> {
     /// The length of an array may be known only at run time.
     fn array_lengths(&mut self, mut written: &'a Type<'a>, scope: Env<'a>) {
         while let TypeKind::Array(element, length) = written.kind {
-            if let Some(length) = length.filter(|it| self.thermometer.is_hot(self.sema, it.span, scope)) {
+            if let Some(length) = length.filter(|it| self.is_hot(it.span, scope)) {
                 let length = self.sema.full_expr(length, scope);
                 self.decide(length);
             }

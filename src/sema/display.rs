@@ -275,7 +275,7 @@ impl<'a> Printer<'_, 'a> {
     fn namespace_prefix(self, namespace: ItemId) -> String {
         let outline = self.sema.outline;
         let outwards = std::iter::successors(Some(namespace), |&id| Some(outline.item(id).parent));
-        let names = outwards.take_while(|&id| id != ItemId(0)).filter_map(|id| outline.names(id).first());
+        let names = outwards.take_while(|&id| id != Outline::ROOT).filter_map(|id| outline.names(id).first());
         names
             .filter(|&&name| name != sym::EMPTY)
             .fold(String::new(), |inner, name| format!("{}::{inner}", name.text()))

@@ -11,6 +11,7 @@ use super::node::Node;
 use super::types::Ty;
 use super::value::{Place, Value};
 use crate::source::{Symbol, sym};
+use crate::syntax::Outline;
 use crate::syntax::ast::{self, Decl, DeclKind, ItemId, Specifiers, TemplateHead, TemplateParam};
 
 pub type Env<'a> = &'a Scope<'a>;
@@ -78,7 +79,7 @@ impl<'a> Scope<'a> {
         let found = self
             .outer_chain()
             .find_map(|it| if let ScopeKind::Namespace(id) = it.kind { Some(id) } else { None });
-        found.unwrap_or(ItemId(0))
+        found.unwrap_or(Outline::ROOT)
     }
 
     pub fn in_template(&'a self) -> bool {
@@ -228,6 +229,16 @@ impl<'a> Declared<'a> {
         self.decl.specifiers.intersects(specifiers)
     }
 
+    /// `template <> ..`
+    pub fn is_explicit_specialization(self) -> bool {
+        self.head.is_some_and(|head| head.params.is_empty())
+    }
+
+    /// `a::f`
+    pub fn is_out_of_line(self) -> bool {
+        self.decl.name.is_some_and(|name| name.parts.len() > 1)
+    }
+
     pub(super) fn key(self) -> (usize, usize) {
         (address(self.decl), address(self.home))
     }
@@ -236,6 +247,10 @@ impl<'a> Declared<'a> {
 pub fn name_of(decl: &Decl<'_>) -> Symbol {
     let unnamed = if matches!(decl.kind, DeclKind::Function(_)) { sym::L_PAREN } else { sym::EMPTY };
     decl.name.and_then(|name| name.parts.last()).map_or(unnamed, |part| part.id)
+}
+
+pub fn has_attribute(decl: &Decl<'_>, name: &str) -> bool {
+    decl.attributes.iter().any(|attribute| attribute.name.text() == name)
 }
 
 pub fn address<T>(node: &T) -> usize {
@@ -270,6 +285,7 @@ pub struct ClassFacts<'a> {
     pub fields: Lazy<'a, &'a [&'a Variable<'a>]>,
     pub constructors: Lazy<'a, &'a [Declared<'a>]>,
     pub conversions: Lazy<'a, &'a [Declared<'a>]>,
+    pub overriders: Lazy<'a, &'a [Declared<'a>]>,
     pub associated: Lazy<'a, &'a [Env<'a>]>,
     pub layout: Lazy<'a, Layout>,
     pub is_stateless: Lazy<'a, bool>,
@@ -285,6 +301,14 @@ pub struct ClassDefinition<'a> {
 }
 
 impl<'a> Class<'a> {
+    pub(super) fn plain(declared: Declared<'a>, name: Symbol, doubt: Option<Fail<'a>>) -> Self {
+        Self { name, declared, template: None, args: &[], doubt, facts: ClassFacts::default() }
+    }
+
+    pub fn is_union(&self) -> bool {
+        matches!(self.declared.decl.kind, DeclKind::Class(syntax) if syntax.tag == ast::Tag::Union)
+    }
+
     /// The call operator of a lambda's type.
     pub fn lambda(&self) -> Option<&'a Decl<'a>> {
         matches!(self.declared.decl.kind, DeclKind::Function(_)).then_some(self.declared.decl)
@@ -321,6 +345,11 @@ pub struct Variable<'a> {
 impl<'a> Variable<'a> {
     pub fn has(&self, specifiers: Specifiers) -> bool {
         self.decl.is_some_and(|decl| decl.specifiers.intersects(specifiers))
+    }
+
+    /// A bit-field without a name, which takes no initialiser.
+    pub fn is_padding(&self) -> bool {
+        self.name == sym::EMPTY && self.syntax().is_some_and(|it| it.bit_width.is_some())
     }
 
     pub fn syntax(&self) -> Option<&'a ast::Variable<'a>> {

@@ -56,17 +56,31 @@ impl Failure {
 pub type Fail<'a> = &'a Failure;
 pub type Res<'a, T> = Result<T, Fail<'a>>;
 
+/// Turns a failure of the program into `None`, and keeps a doubt.
+pub(super) fn unless_invalid<T>(result: Res<'_, T>) -> Res<'_, Option<T>> {
+    result.map(Some).or_else(|fail| if fail.is_doubt() { Err(fail) } else { Ok(None) })
+}
+
 impl<'a> Sema<'a> {
-    pub fn failure(&self, kind: FailureKind, reason: &'static str, name: Symbol) -> Fail<'a> {
+    pub(super) fn failure(&self, kind: FailureKind, reason: &'static str, name: Symbol) -> Fail<'a> {
         self.arena.alloc(Failure { kind, at: self.at, reason, name })
     }
 
-    pub fn unknown<T>(&self, reason: &'static str) -> Res<'a, T> {
+    /// A failure of the analysis, where the program may well be right.
+    pub fn doubt(&self, reason: &'static str) -> Fail<'a> {
+        self.doubt_about(reason, sym::EMPTY)
+    }
+
+    pub fn doubt_about(&self, reason: &'static str, name: Symbol) -> Fail<'a> {
+        self.failure(FailureKind::Unknown, reason, name)
+    }
+
+    pub(super) fn unknown<T>(&self, reason: &'static str) -> Res<'a, T> {
         self.unknown_about(reason, sym::EMPTY)
     }
 
     pub(super) fn unknown_about<T>(&self, reason: &'static str, name: Symbol) -> Res<'a, T> {
-        Err(self.failure(FailureKind::Unknown, reason, name))
+        Err(self.doubt_about(reason, name))
     }
 
     pub(super) fn invalid<T>(&self, reason: &'static str) -> Res<'a, T> {

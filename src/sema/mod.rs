@@ -39,12 +39,13 @@ pub use expressions::call::without_parens;
 pub use failure::{Fail, Failure, FailureKind, Res};
 pub use names::lookup::{Want, last_part, unqualified};
 pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op};
+pub use templates::explicit::Instantiated;
 pub use types::{Kind, Quals, Space, Ty, Types, VectorKind};
 pub use value::Value;
 
 use crate::options::{CompileOptions, LaxVectors};
 use crate::preprocess::Unit;
-use crate::source::{Token, sym};
+use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{ItemId, Pos, Span};
 use crate::syntax::{Outline, Parser, Stream};
 use crate::target_set::TargetSet;
@@ -152,6 +153,10 @@ impl<'a> Sema<'a> {
 
     pub fn tokens(&self, span: Span) -> &'a [Token] {
         &self.stream.tokens[span.start as usize..span.end.max(span.start) as usize]
+    }
+
+    pub fn mentions(&self, span: Span, name: Symbol) -> bool {
+        self.tokens(span).iter().any(|token| token.sym == name)
     }
 
     /// Whether the target is among `targets`, after which `alike` agrees with it about that.

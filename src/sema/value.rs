@@ -79,6 +79,14 @@ pub struct Place<'a> {
     pub derived: Option<&'a Place<'a>>,
 }
 
+impl Place<'_> {
+    /// Whether two different places may be the same object. One whose value is not kept has no parts to tell by.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        let is_opaque = |it: &Self| matches!(it.cells, [only] if matches!(only.get(), Value::Runtime | Value::Stateless | Value::Unknown(_)));
+        !std::ptr::eq(self.cells, other.cells) && (is_opaque(self) || is_opaque(other))
+    }
+}
+
 /// The variables of one call under evaluation.
 #[derive(Default)]
 pub struct Frame<'a> {

@@ -265,10 +265,10 @@ impl<'a> Reader<'_, 'a> {
             ExprKind::Generic(control, arms) => {
                 self.exprs([control].into_iter().chain(arms.iter().map(|arm| arm.1)), scope);
             }
-            ExprKind::Lambda { call, init_captures, .. } => {
+            ExprKind::Lambda { init_captures, .. } => {
                 init_captures.iter().for_each(|capture| self.declaration(Declared::new(capture, scope)));
                 let rejected = self.rejected;
-                if let Some(declared) = self.call_operator(expr, call, scope) {
+                if let Some(declared) = self.call_operator(expr, scope) {
                     self.declaration(declared);
                 }
                 self.rejected = rejected;
@@ -284,16 +284,11 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn call_operator(
-        &mut self,
-        lambda: &'a Expr<'a>,
-        call: &'a Decl<'a>,
-        scope: Env<'a>,
-    ) -> Option<Declared<'a>> {
+    fn call_operator(&mut self, lambda: &'a Expr<'a>, scope: Env<'a>) -> Option<Declared<'a>> {
         let node = self.sema.full_expr(lambda, scope);
         match node.op {
             Op::Function(block) => Some(block.declared),
-            _ => Some(Declared::new(call, self.sema.class_scope(node.ty.class()?).ok()?)),
+            _ => self.sema.call_operator(node.ty.class()?).ok()?,
         }
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Heat, Warmth};
+use crate::reach::Mentions;
 use crate::sema::Program;
 use crate::source::{Symbol, Token, TokenKind, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
@@ -16,8 +17,31 @@ const LOCAL_CLASS_REACH: usize = 4096;
 const ALIAS_DEPTH: u8 = 4;
 
 impl<'a> Heat<'a> {
+    pub(super) fn spread_to_mentions(&mut self, name: Symbol, mentions: &Mentions, targets: TargetSet) {
+        let (mut done, mut is_customization) = (Span::default(), false);
+        for at in mentions.of(name) {
+            if !self.may_refer_to(name, at) {
+                continue;
+            }
+            if !self.warmth(name).contains(Warmth::STANDARD) && self.program.is_standard_library(at) {
+                is_customization |= self.program.stream.tokens[at as usize + 1].sym == sym::L_PAREN;
+                continue;
+            }
+            self.mentions.push(at);
+            if !(done.start..done.end).contains(&at) {
+                done = self.touch(at, targets);
+            }
+        }
+        if is_customization && name.is_identifier() {
+            self.customizations.push(name);
+        }
+        if self.unspread.is_empty() {
+            self.warm_customizations();
+        }
+    }
+
     /// Tells `x.name(..)` from `name`, and an operator from the same token in a declarator.
-    pub(super) fn may_refer_to(&self, name: Symbol, at: Pos) -> bool {
+    fn may_refer_to(&self, name: Symbol, at: Pos) -> bool {
         let Program { outline, stream, .. } = self.program;
         let item = || outline.item(outline.item_at(at));
         if !name.is_identifier() {
@@ -68,10 +92,7 @@ impl<'a> Heat<'a> {
     }
 
     /// The standard library reaches the user's functions through the classes that it is given.
-    pub(super) fn warm_customizations(&mut self) {
-        if !self.unspread.is_empty() {
-            return;
-        }
+    fn warm_customizations(&mut self) {
         for name in self.customizations.clone() {
             for id in self.causes(name).to_vec() {
                 let item = self.program.outline.item(id);
@@ -131,32 +152,7 @@ impl<'a> Heat<'a> {
         let is_member = outline.item(item.parent).kind == ItemKind::Class;
         match item.kind {
             ItemKind::Function => {
-                for &name in names {
-                    if name.is_identifier() {
-                        let is_free = !is_member || item.specifiers.contains(Specifiers::FRIEND);
-                        self.warm(name, if is_free { Warmth::FUNCTION } else { Warmth::MEMBER }, id);
-                        if item.is_qualified {
-                            self.warm(name, Warmth::MEMBER, id);
-                        }
-                        if is_member && item.specifiers.contains(Specifiers::STATIC) {
-                            self.warm(name, Warmth::STATIC, id);
-                        }
-                    }
-                    if !is_member
-                        && self.header(item).windows(2).any(|pair| {
-                            pair[0].sym == sym::OPERATOR && pair[1].sym.kind() == TokenKind::String
-                        })
-                    {
-                        self.warm_literals(name, id);
-                    }
-                    if !name.is_identifier()
-                        || is_called_unnamed(name)
-                        || self.serves_bindings(item, name)
-                        || self.may_be_virtual(item, name)
-                    {
-                        self.warm_owner(id, item, name);
-                    }
-                }
+                names.iter().for_each(|&name| self.warm_function(id, item, name));
                 self.heat_instantiations(id);
             }
             ItemKind::Class if names.iter().any(|&name| name != sym::EMPTY) => self.warm_class(id, id),
@@ -176,6 +172,30 @@ impl<'a> Heat<'a> {
                     .for_each(|&name| self.warm(name, Warmth::CARRIER, id));
             }
             _ => {}
+        }
+    }
+
+    fn warm_function(&mut self, id: ItemId, item: &Item, name: Symbol) {
+        let is_member = self.program.outline.item(item.parent).kind == ItemKind::Class;
+        if name.is_identifier() {
+            let is_free = !is_member || item.specifiers.contains(Specifiers::FRIEND);
+            let mut warmth = Warmth::empty();
+            warmth.set(Warmth::FUNCTION, is_free);
+            warmth.set(Warmth::MEMBER, !is_free || item.is_qualified);
+            warmth.set(Warmth::STATIC, is_member && item.specifiers.contains(Specifiers::STATIC));
+            self.warm(name, warmth, id);
+        }
+        let names_suffix =
+            |pair: &[Token]| pair[0].sym == sym::OPERATOR && pair[1].sym.kind() == TokenKind::String;
+        if !is_member && self.header(item).windows(2).any(names_suffix) {
+            self.warm_literals(name, id);
+        }
+        if !name.is_identifier()
+            || is_called_unnamed(name)
+            || self.serves_bindings(item, name)
+            || self.may_be_virtual(item, name)
+        {
+            self.warm_owner(id, item, name);
         }
     }
 
@@ -232,12 +252,17 @@ impl<'a> Heat<'a> {
 
     /// Whether it is the `get` that `auto [a, b] = ..` calls for a class with a `tuple_size`.
     fn serves_bindings(&self, item: &Item, name: Symbol) -> bool {
+        if name.text() != "get" {
+            return false;
+        }
         let outline = self.program.outline;
-        let sizes = || outline.named(Symbol::identifier("tuple_size")).map(|it| outline.item(it));
-        name.text() == "get"
-            && outline.item(item.parent).kind == ItemKind::Class
-            && sizes()
-                .any(|size| self.header(size).iter().any(|it| outline.names(item.parent).contains(&it.sym)))
+        let mut classes = Vec::new();
+        match outline.item(item.parent).kind {
+            ItemKind::Class => classes.extend(outline.names(item.parent)),
+            _ => self.classes_named_in(self.header(item), ALIAS_DEPTH, &mut classes),
+        }
+        let mut sizes = outline.named(Symbol::identifier("tuple_size")).map(|it| outline.item(it));
+        sizes.any(|size| self.header(size).iter().any(|it| classes.contains(&it.sym)))
     }
 
     /// Heats the class through which a function is called without its name.

@@ -1,7 +1,7 @@
 //! The result types of the compiler's other functions.
 
 use crate::sema::names::lookup::Want;
-use crate::sema::{Entity, Env, FailureKind, Kind, Node, Op, Res, Sema, VectorKind};
+use crate::sema::{Entity, Env, Kind, Node, Op, Res, Sema, VectorKind};
 use crate::source::Symbol;
 use crate::syntax::ast::{Expr, NamePart, Scalar, Span};
 use crate::toolchain::BUILTIN_PREFIX;
@@ -94,11 +94,9 @@ impl<'a> Sema<'a> {
             }
             _ => match generic_result(short) {
                 Some(scalar) => self.types.scalar(scalar),
-                None => self.types.unknown(self.tolerate(self.failure(
-                    FailureKind::Unknown,
-                    "the type of '{}' is not known",
-                    name,
-                ))?),
+                None => self
+                    .types
+                    .unknown(self.tolerate(self.doubt_about("the type of '{}' is not known", name))?),
             },
         };
         Ok(self.prvalue(ty, Op::Intrinsic(name, self.nodes(&args))))

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::sema::expressions::call::without_parens;
 use crate::sema::names::lookup::last_part;
-use crate::sema::{BuiltinCall, Env, FailureKind, Kind, Node, Op, Quals, Res, Sema, Space, Ty, VectorKind};
+use crate::sema::{BuiltinCall, Env, Kind, Node, Op, Quals, Res, Sema, Space, Ty, VectorKind};
 use crate::source::Symbol;
 use crate::syntax::ast::{Expr, ExprKind, NamePart, OpenClSpace, RefKind, Scalar, Span};
 use crate::toolchain::{self, Builtin};
@@ -40,9 +40,7 @@ impl<'a> Sema<'a> {
                 operand.ty
             }
             (Some(it), _) => self.builtin_type(&it.signature().result),
-            (None, _) => {
-                self.types.unknown(self.failure(FailureKind::Unknown, "'{}' is not a builtin", callee.id))
-            }
+            (None, _) => self.types.unknown(self.doubt_about("'{}' is not a builtin", callee.id)),
         };
         Ok(self.result_node(ty, Op::Builtin(self.arena.alloc(call))))
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::transforms::element_of;
 use crate::sema::constants::arithmetic::is_unsigned;
 use crate::sema::templates::arguments::Given;
-use crate::sema::{Category, Class, Entity, Env, FailureKind, Kind, Node, Op, Quals, Res, Sema, Ty};
+use crate::sema::{Category, Class, Entity, Env, Kind, Node, Op, Quals, Res, Sema, Ty};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{RefKind, Scalar, TemplateArg};
 
@@ -42,7 +42,7 @@ impl<'a> Sema<'a> {
                 return Err(types
                     .iter()
                     .find_map(|ty| ty.doubt())
-                    .unwrap_or_else(|| self.failure(FailureKind::Unknown, "'{}' was not understood", name)));
+                    .unwrap_or_else(|| self.doubt_about("'{}' was not understood", name)));
             }
             ("vec_step" | "__builtin_vectorelements", [_]) => types[0].known().map(|ty| match ty.kind() {
                 Kind::Vector(_, 3, _) if name.text() == "vec_step" => 4,
@@ -168,8 +168,8 @@ impl<'a> Sema<'a> {
             "is_member_object_pointer" => member_pointee.is_some_and(|it| !matches!(it, Kind::Function(_))),
             "is_enum" => ty.is_enum(),
             "is_scoped_enum" => ty.is_enum() && !ty.is_number(),
-            "is_class" => of_class(|sema, class| Ok(!sema.is_union(class)))?,
-            "is_union" => of_class(|sema, class| Ok(sema.is_union(class)))?,
+            "is_class" => of_class(|_, class| Ok(!class.is_union()))?,
+            "is_union" => of_class(|_, class| Ok(class.is_union()))?,
             "is_polymorphic" => of_class(Self::is_polymorphic)?,
             "is_aggregate" => {
                 matches!(kind, Kind::Array(..) | Kind::Vector(..)) || of_class(Self::is_aggregate)?

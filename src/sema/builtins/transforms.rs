@@ -27,21 +27,9 @@ impl<'a> Sema<'a> {
             ("add_lvalue_reference" | "add_rvalue_reference", Kind::Scalar(Scalar::Void)) => ty,
             ("add_lvalue_reference", _) => self.types.reference(ty, RefKind::Lvalue),
             ("add_rvalue_reference", _) => self.types.reference(ty, RefKind::Rvalue),
-            ("underlying_type", Kind::Enum(it)) => self.underlying_type(it)?,
+            ("underlying_type", Kind::Enum(it)) => self.storage_type(it)?,
             (sign @ ("make_signed" | "make_unsigned"), Kind::Scalar(scalar)) if ty.is_integer() => {
-                use Scalar::*;
-                let pairs = [
-                    (SignedChar, UnsignedChar),
-                    (Short, UnsignedShort),
-                    (Int, UnsignedInt),
-                    (Long, UnsignedLong),
-                    (LongLong, UnsignedLongLong),
-                    (Int128, UnsignedInt128),
-                ];
-                let size = scalar_size;
-                let own = pairs.iter().find(|it| it.0 == scalar || it.1 == scalar);
-                let &(signed, unsigned) =
-                    own.or_else(|| pairs.iter().find(|it| size(it.0) == size(scalar))).unwrap_or(&pairs[2]);
+                let (signed, unsigned) = with_either_sign(scalar);
                 self.types.scalar(if sign == "make_signed" { signed } else { unsigned }).qualified(ty.quals)
             }
             _ => return self.unknown_about("the type '{}' is not followed", name),
@@ -51,4 +39,21 @@ impl<'a> Sema<'a> {
 
 pub fn element_of(ty: Ty<'_>) -> Option<Ty<'_>> {
     if let Kind::Array(element, _) = ty.kind() { Some(element.qualified(ty.quals)) } else { None }
+}
+
+/// A character type takes the first pair of its size.
+fn with_either_sign(scalar: Scalar) -> (Scalar, Scalar) {
+    use Scalar::*;
+    let mut pairs = [
+        (SignedChar, UnsignedChar),
+        (Short, UnsignedShort),
+        (Int, UnsignedInt),
+        (Long, UnsignedLong),
+        (Int128, UnsignedInt128),
+    ]
+    .into_iter();
+    let of_its_size = pairs.find(|it| scalar_size(it.0) == scalar_size(scalar));
+    of_its_size
+        .filter(|_| !matches!(scalar, LongLong | UnsignedLongLong))
+        .unwrap_or((LongLong, UnsignedLongLong))
 }

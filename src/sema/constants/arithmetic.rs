@@ -22,16 +22,32 @@ pub fn is_unsigned(scalar: Scalar) -> bool {
     )
 }
 
+/// How many bits hold the value of an integer type, and whether one of them is a sign.
+pub fn bits_and_sign(ty: Ty<'_>) -> Option<(u32, bool)> {
+    match ty.kind() {
+        Kind::Scalar(Scalar::Bool) => Some((1, false)),
+        Kind::Scalar(scalar) if ty.is_integer() => {
+            Some((scalar_size(scalar) as u32 * 8, !is_unsigned(scalar)))
+        }
+        Kind::BitInt { signed, bits } => Some((bits, signed)),
+        _ => None,
+    }
+}
+
 /// The value as an integer type holds it.
 pub fn wrap(value: i128, ty: Ty<'_>) -> i128 {
-    let (bits, signed) = match ty.kind() {
-        Kind::Scalar(Scalar::Bool) => return (value != 0).into(),
-        Kind::Scalar(scalar) => (scalar_size(scalar) as u32 * 8, !is_unsigned(scalar)),
-        Kind::BitInt { signed, bits } => (bits, signed),
-        _ => return value,
-    };
-    let raised = value << (128 - bits);
-    if signed { raised >> (128 - bits) } else { (raised as u128 >> (128 - bits)) as i128 }
+    match bits_and_sign(ty) {
+        _ if ty.is(Scalar::Bool) => (value != 0).into(),
+        Some((bits, signed)) => truncate(value, bits, signed),
+        None => value,
+    }
+}
+
+/// The value as that many bits hold it, from 1 to 128.
+pub fn truncate(value: i128, bits: u32, signed: bool) -> i128 {
+    let unused = i128::BITS - bits;
+    let raised = value << unused;
+    if signed { raised >> unused } else { (raised as u128 >> unused) as i128 }
 }
 
 /// The value as a floating type holds it; the 16-bit types keep a `float`'s precision.

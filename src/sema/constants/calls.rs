@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
+use crate::sema::failure::unless_invalid;
 use crate::sema::value::{Binding, Frame, Place};
 use crate::sema::{Category, Function, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
 use crate::source::sym;
@@ -48,16 +49,7 @@ impl<'a> Sema<'a> {
             return Ok(Value::Stateless);
         }
         let Some(definition) = self.definition(function)? else { return self.not_constant() };
-        let mut frame =
-            Frame { this: object.map(|object| self.place(object)).transpose()?, ..Frame::default() };
-        if let (Some(closure), true) = (frame.this, function.is_lambda()) {
-            frame.this = None;
-            match self.load(closure) {
-                Ok(Value::Closure(outer)) => frame.outer = outer,
-                Err(fail) if fail.is_doubt() => return Err(fail),
-                _ => {}
-            }
-        }
+        let frame = self.frame_for(function, object)?;
         let parameters = self.parameters(definition)?;
         // All that the call can depend on, as long as that is only integers.
         let is_closed =
@@ -82,6 +74,17 @@ impl<'a> Sema<'a> {
         let Some(integers) = integers else { return run(self) };
         let value = self.memoized(|memo| &mut memo.calls, (definition, integers), run)?;
         Ok(self.copied(value))
+    }
+
+    /// A member's frame has its object, and a lambda's has the variables around it.
+    fn frame_for(&mut self, function: &Function<'a>, object: Option<&'a Node<'a>>) -> Res<'a, Frame<'a>> {
+        let this = object.map(|object| self.place(object)).transpose()?;
+        let Some(closure) = this.filter(|_| function.is_lambda()) else {
+            return Ok(Frame { this, ..Frame::default() });
+        };
+        let outer =
+            if let Some(Value::Closure(outer)) = unless_invalid(self.load(closure))? { outer } else { None };
+        Ok(Frame { outer, ..Frame::default() })
     }
 
     /// Whether neither evaluating an argument nor handing it on can change any variable.

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::arithmetic;
 use crate::sema::value::{Frame, Place};
 use crate::sema::{Category, Class, Env, Fail, FailureKind, Kind, Node, Op, Res, Sema, Space, Ty, Value};
-use crate::source::sym;
+use crate::source::{Symbol, sym};
 use crate::syntax::Outline;
 use crate::syntax::ast::{Expr, OpenClSpace, Scalar, Span};
 
@@ -137,32 +137,17 @@ impl<'a> Sema<'a> {
                 return self.unknown("vector arithmetic is not evaluated");
             }
             Op::Unary(op, operand) => arithmetic::unary(op, self.value(operand)?, node.ty),
-            Op::Binary(op, left, right) => match (self.value(left), right) {
-                (Err(fail), _) => return Err(self.surest(fail, &[right])),
-                (Ok(left), _) => match (left, self.value(right)?) {
-                    (Value::Pointer(place), Value::Int(offset)) => {
-                        let index =
-                            place
-                                .index
-                                .checked_add_signed(if op == sym::MINUS { -offset } else { offset } as isize);
-                        index.map(|index| Value::Pointer(self.arena.alloc(Place { index, ..*place })))
-                    }
-                    (left, right) => arithmetic::binary(op, left, right, node.ty),
-                },
-            },
+            Op::Binary(op, left, right) => self.binary_value(op, left, right, node.ty)?,
             Op::Logical { stops_at, left, right } => {
-                let truth = |value| value != Value::Int(0);
-                Some(Value::Int(
-                    (if truth(self.value(left)?) == stops_at { stops_at } else { truth(self.value(right)?) })
-                        .into(),
-                ))
+                let holds = if self.truth(left)? == stops_at { stops_at } else { self.truth(right)? };
+                Some(Value::Int(holds.into()))
             }
             Op::Comma(left, right) => {
                 self.discard(left)?;
                 return self.value(right);
             }
             Op::Conditional(condition, then, otherwise) => {
-                let arm = if self.value(condition)? != Value::Int(0) { then } else { otherwise };
+                let arm = if self.truth(condition)? { then } else { otherwise };
                 return self.value(arm);
             }
             Op::Assign { .. } => return Ok(self.assignment(node)?.1),
@@ -190,10 +175,35 @@ impl<'a> Sema<'a> {
             Op::Unclear(operands, why) | Op::Unresolved { operands, why, .. } => {
                 return Err(self.unresolved_value(node, operands, why));
             }
-            Op::Statements(..) => return self.unknown("a statement expression is not evaluated"),
+            Op::Statements(statements, scope) => return self.value_of_statements(statements, scope),
             _ => None,
         };
         computed.map_or_else(|| self.not_constant(), Ok)
+    }
+
+    pub(super) fn truth(&mut self, condition: &'a Node<'a>) -> Res<'a, bool> {
+        Ok(self.value(condition)? != Value::Int(0))
+    }
+
+    fn binary_value(
+        &mut self,
+        op: Symbol,
+        left: &'a Node<'a>,
+        right: &'a Node<'a>,
+        ty: Ty<'a>,
+    ) -> Res<'a, Option<Value<'a>>> {
+        let left = self.value(left).map_err(|fail| self.surest(fail, &[right]))?;
+        Ok(match (left, self.value(right)?) {
+            (Value::Pointer(place), Value::Int(offset)) => {
+                let index =
+                    place.index.checked_add_signed(if op == sym::MINUS { -offset } else { offset } as isize);
+                index.map(|index| Value::Pointer(self.arena.alloc(Place { index, ..*place })))
+            }
+            (Value::Pointer(a), Value::Pointer(b)) if self.evaluation.is_required && a.may_overlap(b) => {
+                return self.unknown("the addresses of objects without a value are compared");
+            }
+            (left, right) => arithmetic::binary(op, left, right, ty),
+        })
     }
 
     fn unresolved_value(&mut self, node: &'a Node<'a>, operands: &[&'a Node<'a>], why: Fail<'a>) -> Fail<'a> {
@@ -293,16 +303,19 @@ impl<'a> Sema<'a> {
         zeroed: bool,
     ) -> Res<'a, ()> {
         let this = self.store(Value::Object(cells));
-        for ((cell, &part), ty) in cells.iter().zip(parts).zip(self.part_types(class)?) {
+        let fields =
+            self.bases(class)?.iter().map(|_| None).chain(self.fields(class)?.iter().copied().map(Some));
+        for (((cell, &part), ty), field) in cells.iter().zip(parts).zip(self.part_types(class)?).zip(fields) {
             let is_member_initializer =
                 matches!(part.op, Op::Deferred(it) if it.scope.class() == Some(class));
-            cell.set(match part.op {
+            let value = match part.op {
                 Op::Default { zeroed: false } => self.default_value(ty, zeroed)?,
                 _ if is_member_initializer => {
                     self.in_frame(Frame { this: Some(this), ..Frame::default() }, |sema| sema.held(ty, part))?
                 }
                 _ => self.held(ty, part)?,
-            });
+            };
+            cell.set(field.map_or(Ok(value), |field| self.as_stored_in(field, value))?);
         }
         Ok(())
     }

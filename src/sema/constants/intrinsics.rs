@@ -1,7 +1,7 @@
 //! The values of the compiler's generic builtins.
 
 use super::arithmetic::round;
-use crate::sema::{FailureKind, Node, Res, Sema, Ty, Value};
+use crate::sema::{Node, Res, Sema, Ty, Value};
 use crate::source::Symbol;
 
 impl<'a> Sema<'a> {
@@ -18,6 +18,9 @@ impl<'a> Sema<'a> {
             ("is_constant_evaluated", _) => Value::Int(self.evaluation.is_required.into()),
             ("constant_p", _) => match first() {
                 Err(fail) if fail.is_doubt() || !self.evaluation.is_required => return Err(fail),
+                Ok(value) if self.evaluation.frame.is_some() || matches!(value, Value::Pointer(_)) => {
+                    return self.unknown_about("'{}' is not evaluated here", name);
+                }
                 value => Value::Int(value.is_ok().into()),
             },
             ("expect" | "expect_with_probability" | "unpredictable" | "launder", _) => first()?,
@@ -40,13 +43,23 @@ impl<'a> Sema<'a> {
                 ("ffs", Value::Int(value)) => {
                     Value::Int(if value == 0 { 0 } else { (value.trailing_zeros() + 1).into() })
                 }
+                ("strlen", text) if let Some(length) = string_length(text) => Value::Int(length as i128),
                 ("abs" | "labs" | "llabs", Value::Int(value)) => Value::Int(value.abs()),
                 ("fabs" | "fabsf", Value::Float(value)) => Value::Float(round(value.abs(), ty)),
                 _ => {
-                    let fail = self.failure(FailureKind::Unknown, "'{}' is not evaluated", name);
+                    let fail = self.doubt_about("'{}' is not evaluated", name);
                     return Err(self.surest(fail, args));
                 }
             },
         })
     }
+}
+
+fn string_length(text: Value<'_>) -> Option<usize> {
+    let characters = match text {
+        Value::Object(cells) => cells,
+        Value::Pointer(start) => start.cells.get(start.index..)?,
+        _ => return None,
+    };
+    characters.iter().position(|cell| cell.get() == Value::Int(0))
 }

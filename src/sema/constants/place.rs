@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::arithmetic::{bits_and_sign, truncate};
 use crate::sema::value::Place;
 use crate::sema::{Category, Fail, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
 use crate::syntax::ast::{Init, Specifiers};
@@ -16,7 +17,8 @@ impl<'a> Sema<'a> {
         let outer = self.evaluation.target.replace(place);
         let new = self.value(value);
         self.evaluation.target = outer;
-        let (new, cell) = (new?, self.cell(place)?);
+        let new = if let Op::Field(_, field) = target.op { self.as_stored_in(field, new?)? } else { new? };
+        let cell = self.cell(place)?;
         if matches!(cell.get(), Value::Runtime) {
             return self.not_constant();
         }
@@ -97,7 +99,7 @@ impl<'a> Sema<'a> {
                 return self.place(right);
             }
             Op::Conditional(condition, then, otherwise) => {
-                let arm = if self.value(condition)? != Value::Int(0) { then } else { otherwise };
+                let arm = if self.truth(condition)? { then } else { otherwise };
                 return self.place(arm);
             }
             Op::Assign { .. } => return Ok(self.assignment(node)?.0),
@@ -212,6 +214,15 @@ impl<'a> Sema<'a> {
         Value::Object(self.arena.alloc_slice_fill_iter(
             cells.iter().map(|cell| Cell::new(crate::deep(|| self.copied(cell.get())))),
         ))
+    }
+
+    /// A bit-field keeps only the low bits of a value.
+    pub(super) fn as_stored_in(&mut self, field: &'a Variable<'a>, value: Value<'a>) -> Res<'a, Value<'a>> {
+        let (Value::Int(whole), Some(width @ 1..)) = (value, self.bit_width(field)?) else {
+            return Ok(value);
+        };
+        let is_signed = bits_and_sign(self.variable_type(field)?).is_some_and(|(_, is_signed)| is_signed);
+        Ok(Value::Int(truncate(whole, width, is_signed)))
     }
 
     /// What a part or parameter of type `ty` holds: a reference holds a pointer.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::sema::value::Place;
+use crate::sema::value::{Frame, Place};
 use crate::sema::{Category, Declared, Env, Function, Kind, Op, Res, Sema, Storage, Value};
 use crate::source::sym;
 use crate::syntax::ast::{Decl, DeclKind, Expr, Specifiers, Stmt, StmtKind};
@@ -24,6 +24,27 @@ impl<'a> Sema<'a> {
             value
         } else {
             Value::Stateless
+        })
+    }
+
+    /// `({ ..; value; })`
+    pub(super) fn value_of_statements(
+        &mut self,
+        statements: &'a [Stmt<'a>],
+        scope: Env<'a>,
+    ) -> Res<'a, Value<'a>> {
+        let (Some((Stmt { kind: StmtKind::Expr(last), .. }, first)), true) =
+            (statements.split_last(), self.is_cpp)
+        else {
+            return self.unknown("a statement expression is not evaluated");
+        };
+        self.in_frame(Frame { outer: self.evaluation.frame, ..Frame::default() }, |sema| {
+            if !matches!(sema.run_block(first, scope)?, Flow::Next) {
+                return sema.unknown("a jump leaves a statement expression");
+            }
+            let inside = first.iter().fold(scope, |scope, statement| sema.scope_after(statement, scope));
+            let last = sema.full_expr(last, inside);
+            sema.value(last)
         })
     }
 
@@ -105,7 +126,7 @@ impl<'a> Sema<'a> {
 
     fn test(&mut self, condition: &'a Expr<'a>, scope: Env<'a>) -> Res<'a, bool> {
         let node = self.condition(condition, scope);
-        Ok(self.value(node)? != Value::Int(0))
+        self.truth(node)
     }
 
     /// One turn of a loop, and how the loop ends if it does.

@@ -1,7 +1,7 @@
 //! Casts, and the type that the two arms of `?:` meet in.
 
 use super::implicit::Allow;
-use crate::sema::{Category, Class, Declared, Kind, Node, Op, Res, Sema, Ty};
+use crate::sema::{Category, Class, Kind, Node, Op, Res, Sema, Ty};
 use crate::syntax::ast::{CastKind, Scalar};
 
 impl<'a> Sema<'a> {
@@ -45,10 +45,9 @@ impl<'a> Sema<'a> {
             return self.common_number(a, b);
         }
         if let (Some(class), Some(_)) = (a.class(), b.class().and_then(Class::lambda))
-            && let Some(call) = class.lambda()
+            && let Some(call) = self.call_operator(class)?
         {
-            let declared = Declared::new(call, self.class_scope(class)?);
-            let function = self.function_instance(declared, &[]);
+            let function = self.function_instance(call, &[]);
             let function = self.function_type(function)?;
             return Ok(self.types.pointer(function));
         }

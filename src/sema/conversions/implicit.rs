@@ -2,9 +2,13 @@
 
 use std::cmp::Ordering;
 
+use crate::sema::failure::unless_invalid;
 use crate::sema::node::Overloads;
 use crate::sema::{Category, Function, Kind, Node, Op, Res, Sema, Ty, all};
 use crate::syntax::ast::{RefKind, Scalar};
+
+/// Bases further away than this all rank alike.
+pub const MAX_BASE_DISTANCE: u8 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -139,7 +143,10 @@ impl<'a> Sema<'a> {
             node = self.node(base.qualified(node.ty.quals), category, Op::Base(node, index));
         }
         let rank = if path.is_empty() { Rank::Exact } else { Rank::Conversion };
-        Conversion { distance: path.len().min(200) as u8, ..Conversion::new(node, to, rank) }
+        Conversion {
+            distance: path.len().min(MAX_BASE_DISTANCE.into()) as u8,
+            ..Conversion::new(node, to, rank)
+        }
     }
 
     fn bind_reference(
@@ -179,15 +186,9 @@ impl<'a> Sema<'a> {
         for &declared in overloads.candidates {
             let Some(signature) = declared.signature() else { continue };
             let explicit = overloads.explicit.unwrap_or_default();
-            let function = match self.deduce_from_types(
-                declared,
-                explicit,
-                Some(wanted.params),
-                Some((signature.result, wanted.result)),
-            ) {
-                Err(fail) if !fail.is_doubt() => continue,
-                function => function?,
-            };
+            let result = Some((signature.result, wanted.result));
+            let deduced = self.deduce_from_types(declared, explicit, Some(wanted.params), result);
+            let Some(function) = unless_invalid(deduced)? else { continue };
             let params = self.parameter_types(function)?;
             let matches = params.len() == wanted.params.len()
                 && all(params.iter().zip(wanted.params).map(|(a, b)| a.same(*b)))?;

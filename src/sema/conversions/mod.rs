@@ -2,6 +2,7 @@
 
 pub mod cast;
 pub mod implicit;
+pub mod narrowing;
 pub mod promotion;
 pub mod standard;
 pub mod user;

@@ -1,9 +1,14 @@
 //! Conversions between built-in types.
 
-use super::implicit::{Allow, Conversion, Rank};
+use super::implicit::{Allow, Conversion, MAX_BASE_DISTANCE, Rank};
 use crate::options::LaxVectors;
 use crate::sema::{Category, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Value, VectorKind};
 use crate::syntax::ast::{OpenClSpace, Scalar};
+
+/// Distances that put a pointer's conversions after those to any base, and in this order.
+const TO_VOID: u8 = MAX_BASE_DISTANCE + 1;
+const TO_UNRELATED: u8 = TO_VOID + 1;
+const TO_BOOL: u8 = TO_UNRELATED + 1;
 
 impl<'a> Sema<'a> {
     pub(super) fn standard_conversion(
@@ -22,7 +27,7 @@ impl<'a> Sema<'a> {
         let is_pointer = |ty: Ty<'a>| matches!(ty.kind(), Kind::Pointer(_) | Kind::MemberPointer { .. });
         let (rank, distance) = match (source.kind(), to.kind()) {
             _ if is_same => (Rank::Exact, 0),
-            (_, Kind::Scalar(Scalar::Bool)) if is_pointer(source) => (Rank::Conversion, u8::MAX),
+            (_, Kind::Scalar(Scalar::Bool)) if is_pointer(source) => (Rank::Conversion, TO_BOOL),
             (Kind::Null | Kind::Opaque(_), Kind::Scalar(Scalar::Bool)) if allow == Allow::Explicit => {
                 (Rank::Conversion, 0)
             }
@@ -59,10 +64,12 @@ impl<'a> Sema<'a> {
         };
         let widens = source.is(Scalar::Float) && to.is(Scalar::Double)
             || source.is(Scalar::Half) && to.is(Scalar::Float);
-        Ok(match () {
-            _ if is_fixed || widens => (Rank::Promotion, 0),
-            _ if !source.is_floating() && self.promoted(source)? == to => (Rank::Promotion, 1),
-            _ => (Rank::Conversion, 0),
+        Ok(if is_fixed || widens {
+            (Rank::Promotion, 0)
+        } else if !source.is_floating() && self.promoted(source)? == to {
+            (Rank::Promotion, 1)
+        } else {
+            (Rank::Conversion, 0)
         })
     }
 
@@ -96,7 +103,13 @@ impl<'a> Sema<'a> {
         let converted = self.prvalue(to, Op::Convert(from));
         let at = |rank, distance| Ok(Conversion { distance, ..Conversion::new(converted, to, rank) });
         if !target.quals.covers(pointee.quals) && self.is_cpp {
-            return self.invalid("a conversion drops qualifiers");
+            // Clang lets a literal lose its `const` as a last resort.
+            let is_literal = matches!(from.op, Op::String(_)) && target.is(Scalar::Char) && !self.probing;
+            return if is_literal {
+                at(Rank::Ellipsis, 1)
+            } else {
+                self.invalid("a conversion drops qualifiers")
+            };
         }
         if let (Space::OpenCl(from), Space::OpenCl(to)) = (pointee.quals.space, target.quals.space)
             && from != to
@@ -109,7 +122,7 @@ impl<'a> Sema<'a> {
             return at(Rank::Exact, changes_space.into());
         }
         if target.is(Scalar::Void) || !self.is_cpp {
-            return at(Rank::Conversion, if target.is(Scalar::Void) { 250 } else { 251 });
+            return at(Rank::Conversion, if target.is(Scalar::Void) { TO_VOID } else { TO_UNRELATED });
         }
         let Some(path) = self.base_path(pointee, target)? else {
             return self.invalid("there is no conversion");

@@ -1,9 +1,25 @@
 //! Conversions by a constructor or a conversion function.
 
 use super::implicit::{Allow, Conversion, Rank};
+use crate::sema::failure::unless_invalid;
 use crate::sema::node::Overloads;
 use crate::sema::{Declared, Function, Kind, Node, Op, Res, Sema, Ty};
 use crate::syntax::ast::Specifiers;
+
+/// A conversion function, with the conversions of its object and of its result.
+#[derive(Clone, Copy)]
+struct Route<'a> {
+    before: Conversion<'a>,
+    function: &'a Function<'a>,
+    after: Conversion<'a>,
+}
+
+impl Route<'_> {
+    fn is_better_than(&self, other: &Self) -> bool {
+        let by_template = other.function.args.is_empty().cmp(&self.function.args.is_empty());
+        self.before.compare(&other.before).then(self.after.compare(&other.after)).then(by_template).is_lt()
+    }
+}
 
 impl<'a> Sema<'a> {
     pub(super) fn user_conversion(
@@ -35,49 +51,33 @@ impl<'a> Sema<'a> {
         to: Ty<'a>,
         allow: Allow,
     ) -> Res<'a, Conversion<'a>> {
-        let mut best: Res<'a, (Conversion<'a>, Conversion<'a>, &'a Function<'a>)> =
-            self.invalid("there is no conversion");
-        let Some(class) = from.ty.class() else { return best.map(|it| it.1) };
-        if let (Some(call), Some(Kind::Function(_))) = (class.lambda(), to.pointee().map(Ty::kind)) {
-            let declared = Declared::new(call, self.class_scope(class)?);
-            let overloads =
-                Overloads { candidates: self.arena.alloc_slice_copy(&[declared]), explicit: None };
+        let Some(class) = from.ty.class() else { return self.invalid("there is no conversion") };
+        if let (Some(call), Some(Kind::Function(_))) =
+            (self.call_operator(class)?, to.pointee().map(Ty::kind))
+        {
+            let overloads = Overloads { candidates: self.arena.alloc_slice_copy(&[call]), explicit: None };
             let function = self.pick_overload(&overloads, to)?;
             return Ok(Conversion::new(self.prvalue(to, Op::Convert(function)), to, Rank::User));
         }
+        let mut best: Option<Route<'a>> = None;
         for &declared in self.conversion_functions(class)? {
-            if declared.has(Specifiers::EXPLICIT) && allow != Allow::Explicit {
-                continue;
-            }
-            match self.through_conversion_function(from, declared, to) {
-                Ok(candidate @ (object, second, function)) => {
-                    let is_better = best.map_or(true, |(best_object, best_second, best)| {
-                        let by_template = function.args.len().min(1).cmp(&best.args.len().min(1));
-                        object
-                            .compare(&best_object)
-                            .then(second.compare(&best_second))
-                            .then(by_template)
-                            .is_lt()
-                    });
-                    if is_better {
-                        best = Ok(candidate);
-                    }
-                }
-                Err(fail) if fail.is_doubt() => return Err(fail),
-                Err(_) => {}
+            if (allow == Allow::Explicit || !declared.has(Specifiers::EXPLICIT))
+                && let Some(route) = unless_invalid(self.through_conversion_function(from, declared, to))?
+                && best.is_none_or(|best| route.is_better_than(&best))
+            {
+                best = Some(route);
             }
         }
-        let (_, second, function) = best?;
-        Ok(Conversion { via: Some((function, second.rank)), ..Conversion::new(second.node, to, Rank::User) })
+        let Some(Route { function, after, .. }) = best else { return self.invalid("there is no conversion") };
+        Ok(Conversion { via: Some((function, after.rank)), ..Conversion::new(after.node, to, Rank::User) })
     }
 
-    /// The conversions before and after one conversion function.
     fn through_conversion_function(
         &mut self,
         from: &'a Node<'a>,
         declared: Declared<'a>,
         to: Ty<'a>,
-    ) -> Res<'a, (Conversion<'a>, Conversion<'a>, &'a Function<'a>)> {
+    ) -> Res<'a, Route<'a>> {
         let function = match declared.signature() {
             Some(signature) if !declared.params().is_empty() => {
                 self.deduce_from_types(declared, &[], None, Some((signature.result, to)))?
@@ -87,20 +87,20 @@ impl<'a> Sema<'a> {
         self.viability(function)?;
         let object = self.object_conversion(from, function)?;
         let call = self.call_node(function, Some(object.node), &[]);
-        let second = self.conversion(call, to, Allow::Standard)?;
-        if declared.has(Specifiers::EXPLICIT) && second.rank != Rank::Exact {
+        let after = self.conversion(call, to, Allow::Standard)?;
+        if declared.has(Specifiers::EXPLICIT) && after.rank != Rank::Exact {
             return self.invalid("an explicit conversion gives another type");
         }
-        Ok((Conversion { rank: Rank::Exact, distance: 0, ..object }, second, function))
+        Ok(Route { before: Conversion { rank: Rank::Exact, distance: 0, ..object }, function, after })
     }
 
     /// The one built-in type that a class converts to, for use as an operand.
     pub fn builtin_operand(&mut self, from: &'a Node<'a>) -> Res<'a, &'a Node<'a>> {
         let Some(class) = from.ty.known()?.class() else { return Ok(from) };
-        if let Some(call) = class.lambda().filter(|call| call.heads.is_empty() && self.captures_nothing(call))
+        if let Some(call) =
+            self.call_operator(class)?.filter(|it| it.head.is_none() && self.captures_nothing(it.decl))
         {
-            let declared = Declared::new(call, self.class_scope(class)?);
-            let function = self.function_instance(declared, &[]);
+            let function = self.function_instance(call, &[]);
             let function = self.function_node(function)?;
             let pointer = self.types.pointer(function.ty);
             return Ok(self.prvalue(pointer, Op::Convert(function)));

@@ -128,10 +128,6 @@ impl<'a> Sema<'a> {
         Ok(parts)
     }
 
-    pub fn is_union(&mut self, class: &'a Class<'a>) -> bool {
-        matches!(class.declared.decl.kind, DeclKind::Class(syntax) if syntax.tag == Tag::Union)
-    }
-
     /// The class's own member functions called `name`.
     pub fn own_functions(&mut self, class: &'a Class<'a>, name: Symbol) -> Res<'a, &'a [Declared<'a>]> {
         let scope = self.class_scope(class)?;

@@ -1,8 +1,11 @@
 //! Enumerations: the values of their enumerators, and the type that holds them.
 
+use smallvec::SmallVec;
+
+use crate::sema::constants::arithmetic::wrap;
 use crate::sema::memo::Lazy;
 use crate::sema::names::lookup::Found;
-use crate::sema::{Declared, Entity, Enum, Kind, Op, Res, ScopeKind, Sema, Ty, Value};
+use crate::sema::{Declared, Entity, Enum, Kind, Op, Res, ScopeKind, Sema, Ty, Value, has_attribute};
 use crate::source::Symbol;
 use crate::syntax::ast::{self, Scalar};
 
@@ -45,16 +48,34 @@ impl<'a> Sema<'a> {
         Ok(first + (index - anchor) as i128)
     }
 
+    /// The type that the enumerators count as in arithmetic, before any promotion.
     pub fn underlying_type(&mut self, it: &'a Enum<'a>) -> Res<'a, Ty<'a>> {
-        match it.definition.underlying {
-            Some(written) => self.force(&it.underlying, |sema| sema.resolve_type(written, it.declared.home)),
-            None => {
-                // Only the values worked out so far count, since an enumerator may use earlier ones.
-                let fits = |value: &Lazy<'a, i128>| {
-                    self.recall(value).is_none_or(|it| it.is_ok_and(|it| i32::try_from(it).is_ok()))
-                };
-                Ok(self.types.scalar(if it.values.iter().all(fits) { Scalar::Int } else { Scalar::Long }))
-            }
+        if let Some(written) = it.definition.underlying {
+            return self.force(&it.underlying, |sema| sema.resolve_type(written, it.declared.home));
         }
+        // Only the values worked out so far count, since an enumerator may use earlier ones.
+        let values: SmallVec<[_; 8]> =
+            it.values.iter().filter_map(|value| self.recall(value)?.ok()).collect();
+        Ok(self.first_to_hold(&[Scalar::Int, Scalar::UnsignedInt, Scalar::Long], &values))
+    }
+
+    /// The type that a complete enumeration is stored as.
+    pub(in crate::sema) fn storage_type(&mut self, it: &'a Enum<'a>) -> Res<'a, Ty<'a>> {
+        use Scalar::*;
+        if it.definition.underlying.is_some() || it.definition.scoped {
+            return self.underlying_type(it);
+        }
+        let values = (0..it.values.len()).map(|index| self.enumerator_value(it, index));
+        let values = values.collect::<Res<'a, Vec<_>>>()?;
+        let by_size = [UnsignedChar, SignedChar, UnsignedShort, Short, UnsignedInt, Int, UnsignedLong, Long];
+        let smallest = if has_attribute(it.declared.decl, "packed") { UnsignedChar } else { UnsignedInt };
+        let allowed: Vec<_> = by_size.into_iter().skip_while(|&it| it != smallest).collect();
+        Ok(self.first_to_hold(&allowed, &values))
+    }
+
+    fn first_to_hold(&mut self, scalars: &[Scalar], values: &[i128]) -> Ty<'a> {
+        let mut types = scalars.iter().map(|&scalar| self.types.scalar(scalar));
+        let found = types.find(|&ty| values.iter().all(|&value| wrap(value, ty) == value));
+        found.unwrap_or_else(|| self.types.scalar(Scalar::UnsignedLong))
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Sema<'a> {
         if has(definition.decl, "pack") || self.is_polymorphic(class)? {
             return self.unknown_about("the layout of '{}' is not known", class.name);
         }
-        let (is_packed, is_union) = (has(definition.decl, "packed"), self.is_union(class));
+        let (is_packed, is_union) = (has(definition.decl, "packed"), class.is_union());
         let mut align = self.written_alignment(definition.decl, definition.scope)?;
         let (mut end_bits, mut is_empty) = (0u64, true);
         let mut add = |part: Layout, width: Option<u64>| {

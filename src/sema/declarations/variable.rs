@@ -21,8 +21,8 @@ impl<'a> Sema<'a> {
                 }
                 _ => sema.type_for_init(syntax.ty, syntax.init, variable.scope)?,
             };
-            if let (Kind::Array(element, None), Some(length)) =
-                (ty.kind(), sema.initializer_length(syntax.init, variable.scope))
+            if let Kind::Array(element, None) = ty.kind()
+                && let Some(length) = sema.initializer_length(element, syntax.init, variable.scope)
             {
                 ty = sema.types.array(element.qualified(ty.quals), Some(length));
             }
@@ -33,22 +33,29 @@ impl<'a> Sema<'a> {
         })
     }
 
-    fn initializer_length(&mut self, init: Init<'a>, scope: Env<'a>) -> Option<u64> {
+    fn initializer_length(&mut self, element: Ty<'a>, init: Init<'a>, scope: Env<'a>) -> Option<u64> {
         let (Init::Copy(expr) | Init::Braces(expr)) = init else { return None };
-        match expr.kind {
-            ExprKind::String(text) => Some(text.len() as u64 + 1),
-            ExprKind::List(items) if items.iter().all(|it| !matches!(it.kind, ExprKind::Designated(..))) => {
-                if items.iter().all(|it| !matches!(it.kind, ExprKind::Expansion(_))) {
-                    return Some(items.len() as u64);
-                }
-                if let Op::List(items) = self.full_expr(expr, scope).op {
-                    Some(items.len() as u64)
-                } else {
-                    None
-                }
+        let items = match expr.kind {
+            ExprKind::String(text) => return Some(text.len() as u64 + 1),
+            ExprKind::List(&[&Expr { kind: ExprKind::String(text), .. }]) if element.is_integer() => {
+                return Some(text.len() as u64 + 1);
             }
-            _ => None,
+            ExprKind::List(items) if items.iter().all(|it| !matches!(it.kind, ExprKind::Designated(..))) => {
+                items
+            }
+            _ => return None,
+        };
+        // Tables of numbers can be long, so they are counted without being typed.
+        let is_one_element = |item: &&Expr<'a>| match item.kind {
+            ExprKind::Expansion(_) => false,
+            ExprKind::List(_) => true,
+            _ => !matches!(element.kind(), Kind::Class(_) | Kind::Array(..)),
+        };
+        if items.iter().all(is_one_element) {
+            return Some(items.len() as u64);
         }
+        let Op::List(items) = self.full_expr(expr, scope).op else { return None };
+        self.count_elements(element, items).ok().map(|count| count as u64)
     }
 
     /// The initialiser, converted to the variable's type. A scalar without one has none.
@@ -73,6 +80,12 @@ impl<'a> Sema<'a> {
                 (init, _) => sema.initialize(ty, init, defining.home).map(Some),
             }
         })
+    }
+
+    pub(in crate::sema) fn bit_width(&mut self, field: &Variable<'a>) -> Res<'a, Option<u32>> {
+        let width =
+            field.syntax().and_then(|it| it.bit_width).map(|it| self.constant_integer(it, field.scope));
+        Ok(width.transpose()?.map(|width| width.clamp(0, i128::BITS.into()) as u32))
     }
 
     /// What the `index`th name of `auto [a, b] = ..` stands for.

@@ -2,7 +2,7 @@
 
 use super::typing::Arguments;
 use crate::sema::names::lookup::Want;
-use crate::sema::{Class, ClassFacts, Declared, Entity, Env, Node, Op, Res, Sema, Storage};
+use crate::sema::{Class, Declared, Entity, Env, Node, Op, Res, Sema, Storage};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::Decl;
 
@@ -20,16 +20,11 @@ impl<'a> Sema<'a> {
             home = self.declare_local(capture, home);
         }
         let (declared, arena) = (Declared { decl: call, home, head: None }, self.arena);
-        let class = *self.memo.classes.entry(declared.key()).or_insert_with(|| {
-            arena.alloc(Class {
-                name: sym::EMPTY,
-                declared,
-                template: None,
-                args: &[],
-                doubt: None,
-                facts: ClassFacts::default(),
-            })
-        });
+        let class = *self
+            .memo
+            .classes
+            .entry(declared.key())
+            .or_insert_with(|| arena.alloc(Class::plain(declared, sym::EMPTY, None)));
         if !self.is_cpp {
             // A block is a function that is emitted where it is written.
             let function = self.function_instance(Declared::new(call, home), &[]);
@@ -37,6 +32,11 @@ impl<'a> Sema<'a> {
         }
         let ty = self.class_type(class);
         Ok(self.prvalue(ty, Op::Closure(self.nodes(&captured))))
+    }
+
+    /// `None` for a class that is no lambda's.
+    pub fn call_operator(&mut self, class: &'a Class<'a>) -> Res<'a, Option<Declared<'a>>> {
+        class.lambda().map(|call| Ok(Declared::new(call, self.class_scope(class)?))).transpose()
     }
 
     /// The copies that a lambda makes of the variables called `names`.

@@ -1,11 +1,9 @@
 //! Member access, swizzles and subscripts.
 
 use crate::sema::names::lookup::{Want, last_part};
-use crate::sema::{
-    Category, Entity, Env, FailureKind, Kind, Node, Op, Quals, Res, Sema, Storage, Ty, Variable,
-};
+use crate::sema::{Category, Entity, Env, Kind, Node, Op, Quals, Res, Sema, Storage, Ty, Variable};
 use crate::source::sym;
-use crate::syntax::ast::{Name, Scalar, Specifiers};
+use crate::syntax::ast::{Name, NamePart, Scalar, Specifiers};
 
 /// How many `operator->` one access may go through, as in Clang.
 const MAX_ARROWS: u32 = 256;
@@ -26,10 +24,7 @@ impl<'a> Sema<'a> {
             let ty = if length == 1 { element } else { self.vector_type(element, length.into(), kind)? };
             let op = match "xyzw".find(last_part(name).id.text()) {
                 Some(index) if length == 1 => Op::Element(object, self.integer(index as i128, Scalar::Int)),
-                _ => Op::Unclear(
-                    self.nodes(&[object]),
-                    self.failure(FailureKind::Unknown, "a swizzle is not evaluated", sym::EMPTY),
-                ),
+                _ => Op::Unclear(self.nodes(&[object]), self.doubt("a swizzle is not evaluated")),
             };
             return Ok(self.node(ty.qualified(object.ty.quals), object.category, op));
         }
@@ -68,9 +63,16 @@ impl<'a> Sema<'a> {
         scope: Env<'a>,
     ) -> Res<'a, Entity<'a>> {
         let part = last_part(name);
-        if name.parts.len() > 1 {
-            return self.resolve(name, scope, Want::Any);
-        }
+        let class = match name.parts {
+            [_] => class,
+            // The qualifier may be a base's own name, which needs no template arguments.
+            [base @ NamePart { args: None, .. }, _]
+                if let Ok(Some(Entity::Type(base))) = self.find_in_type(class, base.id, Want::Scope) =>
+            {
+                base
+            }
+            _ => return self.resolve(name, scope, Want::Any),
+        };
         self.at = part.at;
         match self.find_in_type(class, part.id, Want::Any)? {
             Some(entity) => self.apply_written_args(entity, part, scope),
@@ -119,11 +121,7 @@ impl<'a> Sema<'a> {
         }
         Ok(match self.base_path(object.ty, ty) {
             Ok(Some(path)) => self.base_of(object, &path, ty).node,
-            _ => self.unclear(
-                ty,
-                &[object],
-                self.failure(FailureKind::Unknown, "'{}' is not a base", owner.name),
-            ),
+            _ => self.unclear(ty, &[object], self.doubt_about("'{}' is not a base", owner.name)),
         })
     }
 

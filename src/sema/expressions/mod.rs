@@ -7,5 +7,6 @@ pub mod named;
 pub mod operators;
 pub mod overload;
 pub mod range;
+pub mod ranking;
 pub mod typing;
 pub mod user_operators;

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
+use crate::sema::failure::unless_invalid;
 use crate::sema::node::Overloads;
 use crate::sema::templates::arguments::Given;
 use crate::sema::{
-    Category, Declared, Entity, Env, FailureKind, Function, Kind, Node, Op, Quals, Res, ScopeKind, Sema,
-    Storage, Variable,
+    Category, Declared, Entity, Env, Function, Kind, Node, Op, Quals, Res, ScopeKind, Sema, Storage, Variable,
 };
 use crate::source::Symbol;
 use crate::syntax::ast::{NamePart, Specifiers};
@@ -58,11 +58,9 @@ impl<'a> Sema<'a> {
                 (None, true) => found.push(self.function_instance(declared, &[])),
                 (None, false) => is_open = true,
                 (Some(_), true) => {}
-                (Some(explicit), false) => match self.deduce_from_types(declared, explicit, None, None) {
-                    Ok(function) => found.push(function),
-                    Err(fail) if fail.is_doubt() => return Err(fail),
-                    Err(_) => {}
-                },
+                (Some(explicit), false) => {
+                    found.extend(unless_invalid(self.deduce_from_types(declared, explicit, None, None))?)
+                }
             }
         }
         if let ([first, others @ ..], false) = (&found[..], is_open)
@@ -107,8 +105,7 @@ impl<'a> Sema<'a> {
     pub(super) fn predefined_name(&mut self, name: Symbol) -> Option<&'a Node<'a>> {
         matches!(name.text(), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__").then(|| {
             let ty = self.string(b"").ty;
-            let (ty, why) =
-                (self.types.decayed(ty), self.failure(FailureKind::Unknown, "'{}' is not evaluated", name));
+            let (ty, why) = (self.types.decayed(ty), self.doubt_about("'{}' is not evaluated", name));
             self.unclear(ty, &[], why)
         })
     }

@@ -9,13 +9,14 @@ use smallvec::SmallVec;
 
 use crate::sema::conversions::implicit::{Allow, Conversion, Rank};
 use crate::sema::declarations::sides::Side;
+use crate::sema::failure::unless_invalid;
 use crate::sema::names::declare::is_definition;
 use crate::sema::names::redeclaration::is_overloadable;
 use crate::sema::templates::arguments::Given;
 use crate::sema::templates::pattern::Shape;
-use crate::sema::{Arg, Call, Declared, Env, Fail, FailureKind, Function, Node, Op, Res, Sema, Ty};
+use crate::sema::{Arg, Call, Declared, Env, Fail, Function, Node, Op, Res, Sema, Ty};
 use crate::source::sym;
-use crate::syntax::ast::{BodyRef, Init, RefKind, Specifiers, TypeOrExpr};
+use crate::syntax::ast::{BodyRef, Init, RefKind, Specifiers};
 
 pub struct CallSite<'s, 'a> {
     pub explicit: Option<&'s [Given<'a>]>,
@@ -45,7 +46,7 @@ impl<'s, 'a> CallSite<'s, 'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Fit<'a> {
+pub(super) enum Fit<'a> {
     /// The object of a function that takes none.
     Any,
     Known(Conversion<'a>),
@@ -55,8 +56,8 @@ enum Fit<'a> {
 pub struct Candidate<'a> {
     pub function: &'a Function<'a>,
     /// The object's, unless this is a free operator, and then each argument's.
-    fits: SmallVec<[Fit<'a>; 4]>,
-    has_object_fit: bool,
+    pub(super) fits: SmallVec<[Fit<'a>; 4]>,
+    pub(super) has_object_fit: bool,
     /// Why it may not be viable.
     doubt: Option<Fail<'a>>,
 }
@@ -88,11 +89,7 @@ impl<'a> Sema<'a> {
         let name = candidates.first().map_or(sym::EMPTY, |it| it.name());
         let mut viable = SmallVec::<[Candidate<'a>; 2]>::new();
         for &declared in candidates {
-            match self.candidate(declared, site) {
-                Ok(candidate) => viable.push(candidate),
-                Err(fail) if fail.is_doubt() => return Err(fail),
-                Err(_) => {}
-            }
+            viable.extend(unless_invalid(self.candidate(declared, site))?);
         }
         let caller = site.caller.filter(|_| viable.len() > 1).and_then(|scope| self.calling_side(scope));
         if let Some(caller) = caller
@@ -103,23 +100,7 @@ impl<'a> Sema<'a> {
         if viable.is_empty() {
             return self.invalid_about("no overload of '{}' is viable", name);
         }
-        let mut best = 0;
-        for index in 1..viable.len() {
-            if self.compare_candidates(&viable[index], &viable[best], caller) == Some(Ordering::Greater) {
-                best = index;
-            }
-        }
-        for (index, other) in viable.iter().enumerate() {
-            if index == best || self.is_same_function(&viable[best], other) {
-                continue;
-            }
-            let order = self.compare_candidates(&viable[best], other, caller);
-            match (viable[best].doubt, other.doubt) {
-                (None, _) if order == Some(Ordering::Greater) => {}
-                (Some(fail), _) | (_, Some(fail)) => return Err(fail),
-                (None, None) => return self.unknown_about("a call of '{}' is ambiguous", name),
-            }
-        }
+        let best = self.winner(&viable, caller)?;
         let best = viable.swap_remove(best);
         match best.doubt {
             Some(fail) if self.probing => Err(fail),
@@ -130,19 +111,33 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// A function that is declared twice is a candidate twice.
-    fn is_same_function(&mut self, a: &Candidate<'a>, b: &Candidate<'a>) -> bool {
-        let (a, b) = (a.function, b.function);
-        let is_extern = |it: &Function<'a>| it.args.is_empty() && it.class().is_none();
-        !(is_definition(a.declared.decl) && is_definition(b.declared.decl))
-            && a.args == b.args
-            && (a.declared.home == b.declared.home
-                || is_extern(a)
-                || a.has(Specifiers::FRIEND)
-                || b.has(Specifiers::FRIEND))
-            && self.redeclares(b.declared, a).unwrap_or(true)
-            && (a.args.is_empty()
-                || self.compare_function_templates([(a.declared, 0), (b.declared, 0)], usize::MAX).is_eq())
+    /// The index of the candidate that is better than all the others.
+    fn winner(&mut self, viable: &[Candidate<'a>], caller: Option<Side>) -> Res<'a, usize> {
+        let mut best = 0;
+        for index in 1..viable.len() {
+            if self.compare_candidates(&viable[index], &viable[best], caller) == Some(Ordering::Greater) {
+                best = index;
+            }
+        }
+        let mut to_call = best;
+        for (index, other) in viable.iter().enumerate().filter(|&(index, _)| index != best) {
+            if self.is_same_function(&viable[best], other) {
+                // Only this lookup leads to the body of a template's friend.
+                if other.function.has(Specifiers::FRIEND) && is_definition(other.function.declared.decl) {
+                    to_call = index;
+                }
+                continue;
+            }
+            let order = self.compare_candidates(&viable[best], other, caller);
+            match (viable[best].doubt, other.doubt) {
+                (None, _) if order == Some(Ordering::Greater) => {}
+                (Some(fail), _) | (_, Some(fail)) => return Err(fail),
+                (None, None) => {
+                    return self.unknown_about("a call of '{}' is ambiguous", other.function.name());
+                }
+            }
+        }
+        Ok(to_call)
     }
 
     fn candidate(&mut self, declared: Declared<'a>, site: &CallSite<'_, 'a>) -> Res<'a, Candidate<'a>> {
@@ -161,17 +156,10 @@ impl<'a> Sema<'a> {
             return self.invalid("the number of arguments is wrong");
         }
         let (function, mut doubt) = self.instance_for_call(declared, site, args)?;
-        if let Some(condition) = explicit_condition(declared).filter(|_| !site.takes_explicit) {
-            match self.probe(|sema| {
-                sema.given(condition, function.scope).and_then(|given| match given {
-                    Given::Expr(node) => sema.required_integer(node),
-                    _ => sema.unknown("'explicit' has no condition"),
-                })
-            }) {
-                Ok(0) => {}
-                Err(fail) if fail.is_doubt() => doubt = Some(fail),
-                _ => return self.invalid("the constructor is explicit"),
-            }
+        match self.attributes_allow(function, site) {
+            Ok(true) => {}
+            Err(fail) if fail.is_doubt() => doubt = Some(fail),
+            _ => return self.invalid("an attribute rules the function out"),
         }
         let mut fits = SmallVec::with_capacity(args.len() + 1);
         let has_object_fit = is_member || !site.is_operator;
@@ -202,6 +190,29 @@ impl<'a> Sema<'a> {
             });
         }
         Ok(Candidate { function, fits, has_object_fit, doubt })
+    }
+
+    /// Whether the conditions of `explicit(..)` and of the `enable_if` attribute let the function be called.
+    fn attributes_allow(&mut self, function: &'a Function<'a>, site: &CallSite<'_, 'a>) -> Res<'a, bool> {
+        for attribute in function.declared.decl.attributes {
+            let must_hold = match attribute.name.text() {
+                "enable_if" => true,
+                "explicit" if !site.takes_explicit => false,
+                _ => continue,
+            };
+            let (Some(&condition), scope) = (attribute.args.first(), self.parameters(function)?.scope) else {
+                continue;
+            };
+            let value = self.probe(|sema| match sema.given(condition, scope)? {
+                Given::Expr(node) => sema.required_integer(node),
+                _ => sema.unknown("a condition was not understood"),
+            });
+            // `enable_if` may read the arguments, which are not bound here.
+            if (value.map_err(|fail| if must_hold { self.as_doubt(fail) } else { fail })? != 0) != must_hold {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn instance_for_call(
@@ -263,83 +274,11 @@ impl<'a> Sema<'a> {
             _ => match self.base_path(object.ty, this) {
                 Ok(Some(path)) => self.base_of(object, &path, to),
                 other => {
-                    let why = other.err().unwrap_or_else(|| {
-                        self.failure(FailureKind::Unknown, "'{}' is not a base", class.name)
-                    });
+                    let why =
+                        other.err().unwrap_or_else(|| self.doubt_about("'{}' is not a base", class.name));
                     Conversion::new(self.unclear(to, &[object], why), to, Rank::Exact)
                 }
             },
-        })
-    }
-
-    /// `Greater` if `a` is the better; `None` if each is better in something, or it cannot be told.
-    fn compare_candidates(
-        &mut self,
-        a: &Candidate<'a>,
-        b: &Candidate<'a>,
-        caller: Option<Side>,
-    ) -> Option<Ordering> {
-        let mut order = Ordering::Equal;
-        for (index, pair) in a.fits.iter().zip(&b.fits).enumerate() {
-            let this_one = match pair {
-                // A member that `using` brings in from a base ranks as the class's own.
-                (Fit::Known(of_a), Fit::Known(of_b))
-                    if index == 0 && a.has_object_fit && b.has_object_fit =>
-                {
-                    let as_own = |it: &Conversion<'a>| {
-                        it.to.reference().map(|(this, kind)| {
-                            (this.quals.is_volatile, this.quals.is_const, kind == RefKind::Lvalue)
-                        })
-                    };
-                    as_own(of_b).cmp(&as_own(of_a))
-                }
-                (Fit::Known(a), Fit::Known(b)) => b.compare(a),
-                (Fit::Any, _) | (_, Fit::Any) => Ordering::Equal,
-                (Fit::Unknown(_, a, _), Fit::Unknown(_, b, _)) if a == b && a.doubt().is_none() => {
-                    Ordering::Equal
-                }
-                _ => return None,
-            };
-            if this_one.is_ne() && this_one == order.reverse() {
-                return None;
-            }
-            order = order.then(this_one);
-        }
-        // Where a member operator meets a free one, the free one's first parameter is left out.
-        let skip = |own: &Candidate<'a>, other: &Candidate<'a>| {
-            usize::from(!own.has_object_fit && other.has_object_fit)
-        };
-        let count = a.fits.len() - usize::from(a.has_object_fit || b.has_object_fit);
-        let sides = [(a.function, skip(a, b)), (b.function, skip(b, a))];
-        let preference = |sema: &Self, it| sema.side_preference(caller.unwrap_or(Side::Device), it);
-        Some(
-            order
-                .then_with(|| self.compare_functions(sides, count))
-                .then_with(|| preference(self, a.function).cmp(&preference(self, b.function))),
-        )
-    }
-
-    /// The tie-breakers between functions whose conversions are alike.
-    pub(in crate::sema) fn compare_functions(
-        &mut self,
-        sides: [(&'a Function<'a>, usize); 2],
-        count: usize,
-    ) -> Ordering {
-        let [(a, _), (b, _)] = sides;
-        let order = match (a.args.is_empty(), b.args.is_empty()) {
-            (false, false) => {
-                self.compare_function_templates(sides.map(|(it, skip)| (it.declared, skip)), count)
-            }
-            (true, true) => self.compare_constraints(a.declared, b.declared),
-            (a, b) => a.cmp(&b),
-        };
-        // A class's own member hides the one that `using` brings in.
-        order.then_with(|| match a.class().zip(b.class()).filter(|(a, b)| a != b) {
-            Some((a, b)) => {
-                let (a, b) = (self.class_type(a), self.class_type(b));
-                matches!(self.base_path(a, b), Ok(Some(_))).cmp(&matches!(self.base_path(b, a), Ok(Some(_))))
-            }
-            None => Ordering::Equal,
         })
     }
 
@@ -378,9 +317,4 @@ impl<'a> Sema<'a> {
         };
         self.result_node(ty, Op::Call(call))
     }
-}
-
-/// The operand of `explicit(..)`.
-pub fn explicit_condition(declared: Declared<'_>) -> Option<TypeOrExpr<'_>> {
-    declared.decl.attributes.iter().find(|it| it.name == sym::EXPLICIT)?.args.first().copied()
 }

@@ -5,9 +5,7 @@ use smallvec::SmallVec;
 use crate::sema::constants::arithmetic::{round, wrap};
 use crate::sema::names::lookup::{Want, last_part};
 use crate::sema::templates::packs::pack_length;
-use crate::sema::{
-    Category, Env, Fail, FailureKind, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Value, address,
-};
+use crate::sema::{Category, Env, Fail, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Value, address};
 use crate::source::sym;
 use crate::syntax::ast::{
     CastKind, Designator, Expr, ExprKind, Init, OpenClSpace, Scalar, Span, Stmt, StmtKind, Type,
@@ -204,7 +202,7 @@ impl<'a> Sema<'a> {
             }
             ExprKind::NoExcept(operand) => {
                 let is_quiet = calls_nothing(self.operand(operand, scope)?);
-                let why = self.failure(FailureKind::Unknown, "'noexcept' is not evaluated", sym::EMPTY);
+                let why = self.doubt("'noexcept' is not evaluated");
                 let ty = self.types.scalar(Scalar::Bool);
                 if is_quiet { self.boolean(true) } else { self.unclear(ty, &[], why) }
             }

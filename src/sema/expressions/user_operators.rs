@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::operators::{assigned_operator, is_comparison};
 use super::overload::CallSite;
 use crate::sema::declarations::class::is_user_provided;
+use crate::sema::failure::unless_invalid;
 use crate::sema::names::lookup::Want;
 use crate::sema::objects::init::copies_own_class;
 use crate::sema::{Class, Declared, Entity, Env, Kind, Node, Res, ScopeKind, Sema};
@@ -22,6 +23,29 @@ impl<'a> Sema<'a> {
         if !self.is_cpp || !operands.iter().any(|it| matches!(it.ty.kind(), Kind::Class(_) | Kind::Enum(_))) {
             return Ok(None);
         }
+        let at = self.at;
+        let candidates = self.operator_candidates(op, operands, scope)?;
+        self.at = at;
+        let site = CallSite { is_operator: true, ..CallSite::new(operands, Some(scope)) };
+        let Some(best) = unless_invalid(self.best_candidate(candidates, &site))? else { return Ok(None) };
+        let is_builtin_better = assigned_operator(op).is_none()
+            && best.wraps_an_operand(operands)
+            && operands.iter().all(|it| self.builtin_operand(it).is_ok());
+        match (op, operands) {
+            _ if is_builtin_better => Ok(None),
+            _ if is_user_provided(best.function.declared.decl) => self.call_candidate(&best).map(Some),
+            (sym::EQ, &[left, right]) => self.equal_by_parts(left, right, scope).map(Some),
+            (sym::SPACESHIP, _) => self.unknown("a defaulted '<=>' is not followed"),
+            _ => Ok(None),
+        }
+    }
+
+    fn operator_candidates(
+        &mut self,
+        op: Symbol,
+        operands: &[&'a Node<'a>],
+        scope: Env<'a>,
+    ) -> Res<'a, &'a [Declared<'a>]> {
         let at = self.at;
         let mut candidates: &[Declared<'a>] = &[];
         if op != sym::ASSIGN {
@@ -53,24 +77,7 @@ impl<'a> Sema<'a> {
             };
             candidates = self.merge(members, candidates);
         }
-        self.at = at;
-        let best = match self.best_candidate(
-            candidates,
-            &CallSite { is_operator: true, ..CallSite::new(operands, Some(scope)) },
-        ) {
-            Err(fail) if !fail.is_doubt() => return Ok(None),
-            best => best?,
-        };
-        let is_builtin_better = assigned_operator(op).is_none()
-            && best.wraps_an_operand(operands)
-            && operands.iter().all(|it| self.builtin_operand(it).is_ok());
-        match (op, operands) {
-            _ if is_builtin_better => Ok(None),
-            _ if is_user_provided(best.function.declared.decl) => self.call_candidate(&best).map(Some),
-            (sym::EQ, &[left, right]) => self.equal_by_parts(left, right, scope).map(Some),
-            (sym::SPACESHIP, _) => self.unknown("a defaulted '<=>' is not followed"),
-            _ => Ok(None),
-        }
+        Ok(candidates)
     }
 
     /// None for a copy, unless the class has its own: the implicit one is then the best.

@@ -5,8 +5,7 @@ use super::members::Decls;
 use crate::sema::failure::UNDECLARED;
 use crate::sema::memo::Lazy;
 use crate::sema::{
-    Class, ClassFacts, Declared, Entity, Env, Kind, Local, Res, Scope, ScopeKind, Sema, Storage, Template,
-    Ty, Variable,
+    Class, Declared, Entity, Env, Kind, Local, Res, Scope, ScopeKind, Sema, Storage, Template, Ty, Variable,
 };
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{self, Decl, DeclKind, Members, Scalar, Specifiers};
@@ -125,18 +124,8 @@ impl<'a> Sema<'a> {
     }
 
     pub fn plain_class(&mut self, declared: Declared<'a>) -> &'a Class<'a> {
-        let arena = self.arena;
-        self.memo.classes.entry(declared.key()).or_insert_with(|| {
-            let (name, doubt) = (declared.name(), declared.home.doubt());
-            arena.alloc(Class {
-                name,
-                declared,
-                template: None,
-                args: &[],
-                doubt,
-                facts: ClassFacts::default(),
-            })
-        })
+        let class = || &*self.arena.alloc(Class::plain(declared, declared.name(), declared.home.doubt()));
+        self.memo.classes.entry(declared.key()).or_insert_with(class)
     }
 
     pub fn class_type(&mut self, class: &'a Class<'a>) -> Ty<'a> {
@@ -149,7 +138,7 @@ impl<'a> Sema<'a> {
         let arena = self.arena;
         self.memo.variables.entry(declared.key()).or_insert_with(|| {
             let is_static = declared.has(Specifiers::STATIC | Specifiers::EXTERN | Specifiers::SHARED)
-                || declared.decl.name.is_some_and(|name| name.parts.len() > 1);
+                || declared.is_out_of_line();
             let storage = match declared.home.kind {
                 ScopeKind::Class(class) if !is_static => Storage::Field(class),
                 ScopeKind::Local(_) | ScopeKind::Function(_) | ScopeKind::Element { .. } if !is_static => {

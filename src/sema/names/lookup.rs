@@ -5,6 +5,7 @@ use crate::sema::{
     Arg, Class, Declared, Entity, Env, FailureKind, Kind, Local, Op, Res, Scope, ScopeKind, Sema, Ty,
 };
 use crate::source::{Symbol, sym};
+use crate::syntax::Outline;
 use crate::syntax::ast::{DeclKind, ItemId, Name, NamePart, NameRoot, Pos, TemplateParamKind};
 
 /// Which declarations a lookup can find.
@@ -54,7 +55,7 @@ impl<'a> Sema<'a> {
     pub(in crate::sema) fn qualifier(&mut self, name: Name<'a>, scope: Env<'a>) -> Found<'a> {
         let mut qualifier = match name.root {
             NameRoot::Here => None,
-            NameRoot::Global => Some(Entity::Namespace(ItemId(0))),
+            NameRoot::Global => Some(Entity::Namespace(Outline::ROOT)),
             NameRoot::Type(ty) => Some(Entity::Type(self.resolve_type(ty, scope)?)),
         };
         for part in &name.parts[..name.parts.len() - 1] {

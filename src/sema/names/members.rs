@@ -74,7 +74,12 @@ impl<'a> Sema<'a> {
         let use_tags = match want {
             _ if !self.is_cpp => want == Want::Tag,
             Want::Any => {
-                others.iter().all(|decl| matches!(decl.kind, DeclKind::Alias(_))) && !tags.is_empty()
+                // `typedef struct S S;` serves until `S` is defined.
+                tags.first().is_some_and(|tag| {
+                    others
+                        .iter()
+                        .all(|it| matches!(it.kind, DeclKind::Alias(_)) && tag.span.start <= it.span.end)
+                })
             }
             Want::Scope | Want::Tag => !tags.is_empty(),
         };
@@ -145,6 +150,18 @@ impl<'a> Sema<'a> {
             Members::Parsed(members) => Decls::from_slice(members),
             Members::Undefined => Decls::new(),
         }
+    }
+
+    /// The same for the member functions that are no templates.
+    pub fn member_functions(
+        &mut self,
+        scope: Env<'a>,
+        keep: impl Fn(&Item) -> bool,
+    ) -> SmallVec<[Declared<'a>; 4]> {
+        let decls = self
+            .member_decls(scope, |item| item.kind == ItemKind::Function && !item.is_template && keep(item));
+        let all = decls.into_iter().map(|decl| Declared::new(decl, scope));
+        all.filter(|it| it.signature().is_some() && it.params().is_empty()).collect()
     }
 
     /// The unnamed structs and unions whose members count as the class's own.

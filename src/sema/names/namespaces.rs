@@ -3,8 +3,8 @@
 use super::lookup::{Found, Want};
 use crate::sema::{Entity, Env, Kind, Scope, ScopeKind, Sema};
 use crate::source::{Symbol, sym};
-use crate::syntax::ItemKind;
 use crate::syntax::ast::{ItemId, Pos, Specifiers};
+use crate::syntax::{ItemKind, Outline};
 
 impl<'a> Sema<'a> {
     pub fn namespace_scope(&mut self, namespace: ItemId) -> Env<'a> {
@@ -12,7 +12,7 @@ impl<'a> Sema<'a> {
             return scope;
         }
         let parent =
-            (namespace != ItemId(0)).then(|| self.namespace_scope(self.outline.item(namespace).parent));
+            (namespace != Outline::ROOT).then(|| self.namespace_scope(self.outline.item(namespace).parent));
         let scope =
             &*self.arena.alloc(Scope { parent, past_block: parent, kind: ScopeKind::Namespace(namespace) });
         self.memo.namespaces.insert(namespace, scope);
@@ -21,7 +21,7 @@ impl<'a> Sema<'a> {
 
     /// For the parts of the language that rest on the standard library.
     pub(in crate::sema) fn find_in_std(&mut self, name: &str) -> Found<'a> {
-        match self.find_in_namespace(ItemId(0), sym::STD, Pos::MAX, Want::Scope)? {
+        match self.find_in_namespace(Outline::ROOT, sym::STD, Pos::MAX, Want::Scope)? {
             Some(Entity::Namespace(std)) => {
                 self.find_in_namespace(std, Symbol::identifier(name), Pos::MAX, Want::Any)
             }

@@ -4,7 +4,7 @@ use super::declare::is_definition;
 use super::lookup::{Want, last_part, unqualified};
 use crate::sema::templates::deduce::flattened;
 use crate::sema::templates::pattern::Shape;
-use crate::sema::{Class, ClassFacts, Declared, Entity, Env, Res, ScopeKind, Sema, name_of};
+use crate::sema::{Class, Declared, Entity, Env, Res, ScopeKind, Sema, name_of};
 use crate::source::{Symbol, sym};
 use crate::syntax::ItemKind;
 use crate::syntax::ast::{Decl, DeclKind, ItemId, Members, Pos, Specifiers, TemplateHead};
@@ -183,14 +183,7 @@ impl<'a> Sema<'a> {
         let outside = self.dependent_scope(head, declared.home);
         let template = entity.and_then(|entity| self.as_template(entity).ok());
         let (name, doubt) = (declared.name(), outside.doubt());
-        let class = &*self.arena.alloc(Class {
-            name,
-            declared,
-            template,
-            args: &[],
-            doubt,
-            facts: ClassFacts::default(),
-        });
+        let class = &*self.arena.alloc(Class { template, ..Class::plain(declared, name, doubt) });
         self.track(&class.facts.definition, |sema| Ok(sema.definition_from(class, decl, outside)))?;
         Ok(class)
     }

@@ -4,56 +4,76 @@ use smallvec::SmallVec;
 
 use super::declare::is_definition;
 use super::out_of_line::split_heads;
-use crate::sema::{Declared, Function, Res, ScopeKind, Sema, all};
-use crate::source::sym;
-use crate::syntax::ast::{Decl, Specifiers};
+use crate::sema::{Declared, Function, Res, ScopeKind, Sema, all, has_attribute};
+use crate::source::{Symbol, sym};
+use crate::syntax::ast::{Decl, ItemId, Specifiers};
 
 impl<'a> Sema<'a> {
     /// The declaration of the function that has its body: an explicit specialisation if there is one.
     pub fn definition(&mut self, function: &'a Function<'a>) -> Res<'a, Option<&'a Function<'a>>> {
-        self.force(&function.facts.definition, |sema| {
-            let Declared { decl, home, head } = function.declared;
-            let stands_apart = head.is_some_and(|head| head.params.is_empty())
-                || decl.name.is_some_and(|name| name.parts.len() > 1);
-            if function.is_lambda() || stands_apart && is_definition(decl) {
-                return Ok(Some(function));
+        self.force(&function.facts.definition, |sema| sema.find_definition(function))
+    }
+
+    fn find_definition(&mut self, function: &'a Function<'a>) -> Res<'a, Option<&'a Function<'a>>> {
+        let own = function.declared;
+        let stands_apart = own.is_explicit_specialization() || own.is_out_of_line();
+        if function.is_lambda() || stands_apart && is_definition(own.decl) {
+            return Ok(Some(function));
+        }
+        let mut unsure = None;
+        for other in self.possible_definitions(function) {
+            let is_specialization = other.is_explicit_specialization();
+            let is_same = match is_specialization {
+                true if function.args.is_empty() => continue,
+                true => self.specializes(other, function),
+                false if !is_definition(other.decl) => continue,
+                false => self.redeclares(other, function),
+            };
+            let args = if is_specialization { &[] } else { function.args };
+            match is_same {
+                Ok(true) => return Ok(is_definition(other.decl).then(|| self.function_instance(other, args))),
+                Ok(false) => {}
+                Err(fail) if is_specialization || unsure.is_some() => return Err(fail),
+                Err(_) => unsure = Some(self.function_instance(other, args)),
             }
-            let is_specialization = |it: &Declared<'a>| it.head.is_some_and(|head| head.params.is_empty());
-            let is_of_template =
-                |it: &Declared<'a>| split_heads(it.decl).0.iter().any(|head| !head.params.is_empty());
-            let mut others = SmallVec::<[_; 8]>::from_slice(sema.declared_elsewhere(function.name(), home));
-            others.sort_by_key(|it| (!is_specialization(it), !is_definition(it.decl), is_of_template(it)));
-            if !is_definition(decl) {
-                others.extend(
-                    sema.decls_named(home, function.name()).iter().map(|decl| Declared::new(decl, home)),
-                );
+        }
+        Ok(if is_definition(own.decl) { Some(function) } else { unsure })
+    }
+
+    /// The other declarations of the function's name in its scope, those that would override the rest first.
+    fn possible_definitions(&mut self, function: &'a Function<'a>) -> SmallVec<[Declared<'a>; 8]> {
+        let (Declared { decl, home, .. }, name) = (function.declared, function.name());
+        let is_of_template =
+            |it: &Declared<'a>| split_heads(it.decl).0.iter().any(|head| !head.params.is_empty());
+        let mut others = SmallVec::from_slice(self.declared_elsewhere(name, home));
+        others.sort_by_key(|it: &Declared<'a>| {
+            (!it.is_explicit_specialization(), !is_definition(it.decl), is_of_template(it))
+        });
+        if !is_definition(decl) {
+            others.extend(self.decls_named(home, name).iter().map(|decl| Declared::new(decl, home)));
+            if function.class().is_none() {
+                others.extend(self.friend_definitions(name, home.namespace()));
             }
-            let mut unsure = None;
-            for other in others {
-                let is_specialization = is_specialization(&other);
-                let same = match is_specialization {
-                    true if function.args.is_empty() => continue,
-                    true => sema.specializes(other, function),
-                    false if !is_definition(other.decl) => continue,
-                    false => sema.redeclares(other, function),
-                };
-                match same {
-                    Ok(true) if !is_definition(other.decl) => return Ok(None),
-                    Ok(true) => {
-                        return Ok(Some(
-                            sema.function_instance(
-                                other,
-                                if is_specialization { &[] } else { function.args },
-                            ),
-                        ));
-                    }
-                    Ok(false) => {}
-                    Err(fail) if is_specialization || unsure.is_some() => return Err(fail),
-                    Err(_) => unsure = Some(sema.function_instance(other, function.args)),
-                }
+        }
+        others
+    }
+
+    /// The functions of a namespace that are defined as friends of its plain classes.
+    fn friend_definitions(&mut self, name: Symbol, namespace: ItemId) -> Vec<Declared<'a>> {
+        let mut found = Vec::new();
+        for id in self.outline.named(name) {
+            let item = self.outline.item(id);
+            if item.specifiers.contains(Specifiers::FRIEND)
+                && item.body.is_some()
+                && !item.in_template
+                && self.sees(id)
+            {
+                let decls = self.declarations(id).iter();
+                found.extend(decls.filter_map(|decl| self.declared_by(id, decl).ok()));
             }
-            Ok(if is_definition(decl) { Some(function) } else { unsure })
-        })
+        }
+        found.retain(|it| it.home.namespace() == namespace);
+        found
     }
 
     /// Every declaration of a function in its own scope, and itself. Attributes carry between them.
@@ -120,5 +140,5 @@ impl<'a> Sema<'a> {
 }
 
 pub fn is_overloadable(declared: Declared<'_>) -> bool {
-    declared.decl.attributes.iter().any(|attribute| attribute.name.text() == "overloadable")
+    has_attribute(declared.decl, "overloadable")
 }

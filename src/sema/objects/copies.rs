@@ -24,7 +24,7 @@ impl<'a> Sema<'a> {
 
     /// The parts of an object that are classes, an array standing for one of its elements.
     fn class_parts(&mut self, object: &'a Node<'a>) -> Res<'a, Arguments<'a>> {
-        let Some(class) = object.ty.class().filter(|class| !self.is_union(class)) else {
+        let Some(class) = object.ty.class().filter(|class| !class.is_union()) else {
             return Ok(Arguments::new());
         };
         let parts = self

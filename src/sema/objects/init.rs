@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use crate::sema::conversions::implicit::Allow;
 use crate::sema::declarations::class::is_user_provided;
-use crate::sema::expressions::overload::{CallSite, explicit_condition};
+use crate::sema::expressions::overload::CallSite;
 use crate::sema::memo::Lazy;
 use crate::sema::names::lookup::unqualified;
-use crate::sema::{Category, Class, Declared, Deferred, Env, Kind, Node, Op, Res, Sema, Ty};
+use crate::sema::{Category, Class, Declared, Deferred, Env, Kind, Node, Op, Res, Sema, Ty, has_attribute};
 use crate::source::sym;
 use crate::syntax::Outline;
 use crate::syntax::ast::{DeclKind, Init, Name, Span, Specifiers, TypeKind};
@@ -123,7 +123,7 @@ impl<'a> Sema<'a> {
         let ty = self.class_type(class);
         let mut candidates = SmallVec::<[_; 8]>::from_slice(self.own_functions(class, sym::CONSTRUCTOR)?);
         candidates.retain(|it| {
-            takes_explicit || !it.has(Specifiers::EXPLICIT) || explicit_condition(*it).is_some()
+            takes_explicit || !it.has(Specifiers::EXPLICIT) || has_attribute(it.decl, "explicit")
         });
         let copied = match args {
             &[only] if only.ty.class().is_some() => {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::init::first_parameter_name;
 use crate::sema::conversions::implicit::{Allow, Conversion, Rank};
 use crate::sema::expressions::overload::CallSite;
+use crate::sema::failure::unless_invalid;
 use crate::sema::names::lookup::last_part;
 use crate::sema::node::Nodes;
 use crate::sema::{Arg, Class, Kind, Node, Op, Res, Sema, Ty};
@@ -42,7 +43,11 @@ impl<'a> Sema<'a> {
             (Kind::Enum(_), &[only]) if only.ty.is_integer() && allow == Allow::Explicit => {
                 (self.prvalue(ty, Op::Convert(only)), Rank::Conversion)
             }
-            (_, &[only]) => return self.conversion(only, to, allow),
+            (_, &[only]) => {
+                let conversion = self.conversion(only, to, allow)?;
+                self.without_narrowing(conversion.node)?;
+                return Ok(conversion);
+            }
             _ => return self.invalid("there are too many initialisers"),
         };
         Ok(Conversion::new(node, to, rank))
@@ -65,15 +70,18 @@ impl<'a> Sema<'a> {
         if !from_list.is_empty() {
             let pending = self.types.get(Kind::Pending);
             let list = [self.prvalue(pending, Op::List(items))];
-            match self.call_best(&from_list, &CallSite::new(&list, None)) {
-                Err(fail) if !fail.is_doubt() => {}
-                node => return node,
+            if let Some(node) = unless_invalid(self.call_best(&from_list, &CallSite::new(&list, None)))? {
+                return Ok(node);
             }
         }
-        self.nested(self.probing, |sema| match allow {
+        let node = self.nested(self.probing, |sema| match allow {
             Allow::Explicit => sema.construct(ty, items),
             _ => sema.by_constructor(class, items, false, Allow::Implicit),
-        })
+        })?;
+        if let Op::Call(call) = node.op {
+            call.args.iter().try_for_each(|arg| self.without_narrowing(arg).map(drop))?;
+        }
+        Ok(node)
     }
 
     fn initializer_list(&mut self, ty: Ty<'a>, element: Ty<'a>, items: Nodes<'a>) -> Res<'a, &'a Node<'a>> {
@@ -97,35 +105,7 @@ impl<'a> Sema<'a> {
         let mut parts = SmallVec::<[_; 8]>::new();
         match ty.kind() {
             Kind::Class(_) if items.is_empty() => return Ok(self.prvalue(ty, Op::Default { zeroed: true })),
-            Kind::Class(class) => {
-                let (types, bases, fields) =
-                    (self.part_types(class)?, self.bases(class)?.len(), self.fields(class)?);
-                let mut given: SmallVec<[_; 8]> = smallvec::smallvec![None; types.len()];
-                let mut next = 0;
-                while let [item, rest @ ..] = *items {
-                    if let Op::Designated(name, value) = item.op {
-                        let Some(field) = fields.iter().position(|field| field.name == name) else {
-                            return self.unknown_about("the designator '{}' was not understood", name);
-                        };
-                        (next, *items) = (bases + field, rest);
-                        given[next] = Some(self.copy_initialize(value, types[next])?);
-                    } else if next < types.len() && (next == 0 || !self.is_union(class)) {
-                        given[next] = Some(self.take_one(types[next], items)?);
-                    } else {
-                        break;
-                    }
-                    next += 1;
-                }
-                for (index, given) in given.into_iter().enumerate() {
-                    parts.push(match (given, self.default_members(class)?[index]) {
-                        (Some(given), _) => given,
-                        (None, Node { ty, op: Op::Default { .. }, .. }) => {
-                            self.prvalue(*ty, Op::Default { zeroed: true })
-                        }
-                        (None, default) => default,
-                    });
-                }
-            }
+            Kind::Class(class) => parts = self.take_members(class, items)?,
             Kind::Array(element, length) => {
                 while !items.is_empty() && length.is_none_or(|length| (parts.len() as u64) < length) {
                     parts.push(self.take_one(element, items)?);
@@ -144,10 +124,57 @@ impl<'a> Sema<'a> {
         Ok(self.prvalue(ty, Op::Aggregate(self.nodes(&parts))))
     }
 
+    fn take_members(
+        &mut self,
+        class: &'a Class<'a>,
+        items: &mut &[&'a Node<'a>],
+    ) -> Res<'a, SmallVec<[&'a Node<'a>; 8]>> {
+        let (types, bases, fields) = (self.part_types(class)?, self.bases(class)?.len(), self.fields(class)?);
+        let defaults = self.default_members(class)?;
+        let zeroed = |&default: &&'a Node<'a>| match default.op {
+            Op::Default { .. } => &*self.arena.alloc(Node { op: Op::Default { zeroed: true }, ..*default }),
+            _ => default,
+        };
+        let mut parts: SmallVec<[_; 8]> = defaults.iter().map(zeroed).collect();
+        let is_padding = |index: usize| {
+            index.checked_sub(bases).and_then(|it| fields.get(it)).is_some_and(|it| it.is_padding())
+        };
+        let mut next = 0;
+        while let [item, rest @ ..] = *items {
+            if let Op::Designated(name, value) = item.op {
+                let Some(field) = fields.iter().position(|field| field.name == name) else {
+                    return self.unknown_about("the designator '{}' was not understood", name);
+                };
+                (next, *items) = (bases + field, rest);
+                parts[next] = self.copy_initialize(value, types[next])?;
+            } else if next >= types.len() || next > 0 && class.is_union() {
+                break;
+            } else if !is_padding(next) {
+                parts[next] = self.take_one(types[next], items)?;
+            }
+            next += 1;
+        }
+        Ok(parts)
+    }
+
+    /// How many elements a list gives an array, where inner braces may be left out.
+    pub(in crate::sema) fn count_elements(&mut self, element: Ty<'a>, items: Nodes<'a>) -> Res<'a, usize> {
+        let is_flat = !matches!(element.kind(), Kind::Class(_) | Kind::Array(..));
+        if is_flat || items.iter().all(|it| matches!(it.op, Op::List(_)) || it.ty.unqualified() == element) {
+            return Ok(items.len());
+        }
+        let (mut rest, mut count) = (items, 0);
+        while !rest.is_empty() {
+            self.take_one(element, &mut rest)?;
+            count += 1;
+        }
+        Ok(count)
+    }
+
     fn take_one(&mut self, ty: Ty<'a>, items: &mut &[&'a Node<'a>]) -> Res<'a, &'a Node<'a>> {
         let (item, before) = (items[0], items.len());
         let node = match self.copy_initialize(item, ty) {
-            Ok(node) => node,
+            Ok(node) => self.without_narrowing(node)?,
             Err(fail) if fail.is_doubt() => self.unclear(ty, &[item], self.tolerate(fail)?),
             Err(fail) => {
                 let has_parts = match ty.kind() {

@@ -12,7 +12,7 @@ impl<'a> Sema<'a> {
     /// How each base and field is initialised when nothing says otherwise.
     pub fn default_members(&mut self, class: &'a Class<'a>) -> Res<'a, Nodes<'a>> {
         self.force(&class.facts.default_members, |sema| {
-            let (scope, is_union) = (sema.class_scope(class)?, sema.is_union(class));
+            let (scope, is_union) = (sema.class_scope(class)?, class.is_union());
             let written = sema
                 .bases(class)?
                 .iter()

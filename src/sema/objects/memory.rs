@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use crate::sema::expressions::overload::CallSite;
 use crate::sema::names::lookup::Want;
-use crate::sema::{Declared, Entity, Env, Node, Op, Res, Sema, Ty};
+use crate::sema::{Call, Declared, Entity, Env, Node, Op, Res, Sema, Ty};
 use crate::source::{Symbol, sym};
 use crate::syntax::Outline;
 use crate::syntax::ast::{Expr, Init, Pos, Scalar, Span, Type, TypeKind};
@@ -77,6 +77,11 @@ impl<'a> Sema<'a> {
         };
         let candidates: Vec<_> =
             candidates.iter().copied().filter(|it| is_for_arrays(it) == is_array).collect();
-        self.nested(false, |sema| sema.call_best(&candidates, &CallSite::new(args, Some(scope)))).ok()
+        let call =
+            self.nested(false, |sema| sema.call_best(&candidates, &CallSite::new(args, Some(scope)))).ok()?;
+        // Clang carries out `operator new(size_t, void *)` itself.
+        let is_reserved = matches!(call.op, Op::Call(Call { function, args: [_, place], .. })
+            if function.class().is_none() && place.ty.pointee().is_some_and(|it| it.is(Scalar::Void)));
+        (!is_reserved).then_some(call)
     }
 }

@@ -9,7 +9,7 @@ use crate::sema::names::lookup::{Want, last_part, unqualified};
 use crate::sema::{
     Arg, Declared, Entity, Env, Fail, FailureKind, Node, Op, Res, ScopeKind, Sema, Template, Ty,
 };
-use crate::source::{Symbol, sym};
+use crate::source::Symbol;
 use crate::syntax::ast::{
     Expr, ExprKind, Span, TemplateArg, TemplateHead, TemplateParam, TemplateParamKind, Type, TypeKind,
     TypeOrExpr,
@@ -111,9 +111,7 @@ impl<'a> Sema<'a> {
             Ok(Entity::Type(ty)) => Given::Type(ty),
             Ok(Entity::Expr(node)) => Given::Expr(node),
             Ok(Entity::Template(template)) => Given::Template(template),
-            Ok(_) => {
-                Given::Unknown(self.failure(FailureKind::Unknown, "an argument is not known", sym::EMPTY))
-            }
+            Ok(_) => Given::Unknown(self.doubt("an argument is not known")),
             Err(fail) => Given::Unknown(fail),
         }
     }

@@ -4,9 +4,16 @@ use smallvec::SmallVec;
 
 use crate::sema::names::declare::is_definition;
 use crate::sema::names::lookup::Want;
-use crate::sema::{Class, Declared, Entity, Function, Res, Sema, Ty, all};
+use crate::sema::{Class, Declared, Entity, Function, Res, Sema, Ty, all, has_attribute};
 use crate::syntax::ItemKind;
 use crate::syntax::ast::{Decl, DeclKind, ItemId, Specifiers};
+
+/// What an explicit instantiation names: one function, or a class and its members.
+#[derive(Default)]
+pub struct Instantiated<'a> {
+    pub class: Option<&'a Class<'a>>,
+    pub functions: Vec<&'a Function<'a>>,
+}
 
 impl<'a> Sema<'a> {
     /// Whether the explicit specialisation or instantiation `other` is of this instance.
@@ -72,19 +79,21 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// The functions that an explicit instantiation names: one, or the members of a class.
-    pub fn instantiated_by(&mut self, item: ItemId, decl: &'a Decl<'a>) -> Res<'a, Vec<&'a Function<'a>>> {
+    pub fn instantiated_by(&mut self, item: ItemId, decl: &'a Decl<'a>) -> Res<'a, Instantiated<'a>> {
         let lexical = self.scope_inside(self.outline.item(item).parent)?;
         let Some(name) = decl.name else {
             return self.unknown("an explicit instantiation was not understood");
         };
-        match self.resolve(name, lexical, Want::Any)? {
-            Entity::Type(ty) if let Some(class) = ty.known()?.class() => self.members_to_instantiate(class),
-            Entity::Functions(templates) => {
-                Ok(vec![self.best_instance_named_by(Declared::new(decl, lexical), templates)?])
+        Ok(match self.resolve(name, lexical, Want::Any)? {
+            Entity::Type(ty) if let Some(class) = ty.known()?.class() => {
+                Instantiated { class: Some(class), functions: self.members_to_instantiate(class)? }
             }
-            _ => Ok(Vec::new()),
-        }
+            Entity::Functions(templates) => {
+                let function = self.best_instance_named_by(Declared::new(decl, lexical), templates)?;
+                Instantiated { class: None, functions: vec![function] }
+            }
+            _ => Instantiated::default(),
+        })
     }
 
     /// The functions of a class and of the classes in it, other than templates.
@@ -96,7 +105,9 @@ impl<'a> Sema<'a> {
                 && !item.specifiers.contains(Specifiers::FRIEND)
         }) {
             let declared = Declared::new(decl, scope);
-            if declared.signature().is_some() {
+            if has_attribute(decl, "exclude_from_explicit_instantiation") {
+                continue;
+            } else if declared.signature().is_some() {
                 let member = self.function_instance(declared, &[]);
                 members.extend(self.viability(member).is_ok().then_some(member));
             } else if matches!(decl.kind, DeclKind::Class(_)) && is_definition(decl) {

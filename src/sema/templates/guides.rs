@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::deduce::flattened;
 use crate::sema::expressions::overload::CallSite;
+use crate::sema::failure::unless_invalid;
 use crate::sema::names::lookup::{Want, last_part};
 use crate::sema::{Declared, Entity, Env, Node, Res, Sema, Template, Ty};
 use crate::source::sym;
@@ -58,10 +59,8 @@ impl<'a> Sema<'a> {
         let mut guides = self.decls_named(primary.home, template.name);
         guides.retain(|decl| matches!(decl.kind, DeclKind::DeductionGuide(_)));
         let guides: SmallVec<[_; 4]> = guides.iter().map(|decl| Declared::new(decl, primary.home)).collect();
-        match self.best_candidate(&guides, &site) {
-            Ok(guide) => return self.function_result(guide.function),
-            Err(fail) if fail.is_doubt() => return Err(fail),
-            Err(_) => {}
+        if let Some(guide) = unless_invalid(self.best_candidate(&guides, &site))? {
+            return self.function_result(guide.function);
         }
         let guides = self.implicit_guides(primary);
         let deduced = match self.best_candidate(&guides, &site) {

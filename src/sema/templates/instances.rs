@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arguments::Given;
-use crate::sema::{Arg, Class, ClassFacts, Declared, Entity, Env, Node, Op, Res, Sema, Template, Value};
+use crate::sema::{Arg, Class, Declared, Entity, Env, Node, Op, Res, Sema, Template, Value};
 use crate::syntax::ast::{DeclKind, NamePart};
 
 impl<'a> Sema<'a> {
@@ -92,14 +92,7 @@ impl<'a> Sema<'a> {
         match declared.decl.kind {
             DeclKind::Class(_) => {
                 let (name, doubt) = (template.name, scope.doubt());
-                let class = Class {
-                    name,
-                    declared,
-                    template: Some(template),
-                    args,
-                    doubt,
-                    facts: ClassFacts::default(),
-                };
+                let class = Class { template: Some(template), args, ..Class::plain(declared, name, doubt) };
                 Ok(Entity::Type(self.class_type(self.arena.alloc(class))))
             }
             DeclKind::Alias(written) => {

@@ -1,0 +1,185 @@
+//! What an expression refers to.
+
+use super::fate::Fate;
+use super::walk::Walker;
+use super::{Emittable, Life, Lost, Used};
+use crate::sema::{
+    Arg, BuiltinCall, Call, Category, Deferred, Fail, Function, Kind, Node, Op, Storage, Value, Variable,
+    looks_like_macro,
+};
+use crate::syntax::ast::Span;
+
+impl<'a> Walker<'_, '_, 'a> {
+    pub fn node(&mut self, node: &'a Node<'a>) {
+        self.in_place(node);
+        if node.category == Category::Prvalue && !matches!(node.op, Op::Closure(_)) {
+            self.destroy(node.ty);
+        }
+    }
+
+    /// An expression whose result, if it is a new object, is for someone else to destroy.
+    pub fn in_place(&mut self, node: &'a Node<'a>) {
+        crate::deep(|| self.operation(node));
+    }
+
+    /// An expression whose value is not used.
+    pub fn discarded(&mut self, node: &'a Node<'a>) {
+        match node.op {
+            Op::Builtin(_) => self.builtin(node, true),
+            Op::Comma(left, right) => {
+                [left, right].into_iter().for_each(|side| crate::deep(|| self.discarded(side)))
+            }
+            _ => self.node(node),
+        }
+    }
+
+    fn builtin(&mut self, node: &'a Node<'a>, is_discarded: bool) {
+        let Op::Builtin(call) = node.op else { return };
+        if self.heat.has_site(call.at) {
+            let open_arguments = self.open_arguments(call);
+            self.record(Used::Builtin { call, is_discarded, open_arguments });
+        }
+        if call.predicate.is_none() {
+            self.builtin_operands(node);
+        }
+    }
+
+    fn open_arguments(&mut self, call: &'a BuiltinCall<'a>) -> u32 {
+        let bits = call.args.iter().zip(0..u32::BITS);
+        bits.filter(|((arg, _), _)| self.fate(arg) == Fate::Open).fold(0, |all, (_, bit)| all | 1 << bit)
+    }
+
+    fn is_hot_variable(&mut self, variable: &'a Variable<'a>) -> bool {
+        self.heat.is_carrier(variable.name)
+            || variable.decl.is_some_and(|decl| self.is_hot(decl.span, variable.scope))
+    }
+
+    fn deferred(&mut self, deferred: &'a Deferred<'a>) {
+        let Deferred { ty, span, scope, .. } = *deferred;
+        if !self.is_hot(span, scope) && !self.thermometer.is_hot_type(self.sema, ty) {
+            return;
+        }
+        ty.doubt().inspect(|why| self.lose_types(span, scope, why));
+        match self.sema.resolve_deferred(deferred) {
+            // Nothing else destroys the temporary that a reference is bound to.
+            Ok(resolved) if ty.reference().is_some() => self.node(resolved),
+            Ok(resolved) => self.in_place(resolved),
+            Err(why) => {
+                self.lose_all(span, scope, why);
+                self.lose_arg(Arg::Type(ty), why);
+            }
+        }
+    }
+
+    fn operation(&mut self, node: &'a Node<'a>) {
+        match node.op {
+            Op::Builtin(_) => return self.builtin(node, false),
+            Op::Intrinsic(..) => return self.builtin_operands(node),
+            Op::Call(call) => self.call(call),
+            Op::Function(function) => self.take_address(function),
+            Op::IndirectCall(callee, _)
+                if self.judges_branches
+                    && let Ok(Value::Function(function)) = self.sema.fold_value(callee) =>
+            {
+                self.refer_to(function, self.statement.start)
+            }
+            Op::Constant(value) => value.for_each_function(&mut |function| self.take_address(function)),
+            Op::Variable(variable)
+                if variable.storage == Storage::Static && self.is_hot_variable(variable) =>
+            {
+                self.edge(Emittable::Variable(variable), self.statement.start);
+            }
+            Op::Logical { stops_at, left, right } => {
+                let [if_true, if_false] = self.decide_between(left, &[right]);
+                return self.with(if stops_at { if_false } else { if_true }, |walker| walker.node(right));
+            }
+            Op::Conditional(condition, then, otherwise)
+                if !matches!(condition.ty.kind(), Kind::Vector(..)) =>
+            {
+                let [if_true, if_false] = self.decide_between(condition, &[then, otherwise]);
+                self.with(if_true, |walker| walker.node(then));
+                return self.with(if_false, |walker| walker.node(otherwise));
+            }
+            Op::Comma(left, right) => {
+                self.discarded(left);
+                return self.node(right);
+            }
+            Op::Statements(statements, scope) => {
+                self.with(self.here, |walker| walker.block(statements, scope))
+            }
+            Op::Closure(captures) => self.closure(node.ty, captures),
+            Op::Same(inner) if node.category == Category::Prvalue => return self.in_place(inner),
+            Op::New { operands, object } => {
+                operands.iter().for_each(|operand| self.node(operand));
+                return self.in_place(object);
+            }
+            Op::Aggregate(parts) => return self.aggregate(node.ty, parts),
+            Op::Assign { target, value, .. } if target.ty.class().is_some() => {
+                return self.assignment(target, value);
+            }
+            Op::Deferred(deferred) => self.deferred(deferred),
+            Op::Default { .. } => self.default_members(node.ty),
+            Op::Copy(source) => return self.copy(source),
+            Op::Overloads(set) => {
+                // Its use would have picked one, so the use was not understood.
+                let why = self.sema.doubt("an overloaded function is used in a way that was not understood");
+                set.candidates.iter().for_each(|it| self.lose(Lost::Names(it.decl.span), why));
+            }
+            Op::Unclear(operands, why) => {
+                operands.iter().chain([&node]).for_each(|it| self.lose_object(it, why));
+            }
+            Op::Unresolved { operands, span, scope, why } => {
+                self.lose_all(span, scope, why);
+                operands.iter().for_each(|operand| self.lose_object(operand, why));
+                if self.may_be_macro_use(span, why) {
+                    let here = self.here.speculative(why);
+                    return self.with(here, |walker| node.for_each_operand(|operand| walker.node(operand)));
+                }
+            }
+            _ => {}
+        }
+        node.for_each_operand(|operand| self.node(operand));
+    }
+
+    /// A macro from a header that was not found may drop its arguments.
+    fn may_be_macro_use(&self, span: Span, why: Fail<'a>) -> bool {
+        why.undeclared().is_some_and(|name| looks_like_macro(name.text()) && self.sema.mentions(span, name))
+    }
+
+    fn call(&mut self, call: &'a Call<'a>) {
+        let function = call.function;
+        if let Some(why) = function.scope.doubt() {
+            // What was lost may have been a carrier, which the instance can no longer tell.
+            self.lose(Lost::Types(self.statement), why);
+        }
+        // A virtual call goes through the table, which comes with the object.
+        let life = if self.is_dynamic(call) { Life::Dead } else { Life::Live };
+        self.at_most(life, |walker| {
+            let known = walker.facts.edges.len();
+            walker.refer_to(function, call.at);
+            walker.facts.edges[known..].iter_mut().for_each(|edge| edge.call = Some(call));
+        });
+    }
+
+    /// Optimisation drops a function if it finds that the pointer is never called.
+    pub fn take_address(&mut self, function: &'a Function<'a>) {
+        self.at_most(Life::Removable, |walker| walker.refer_to(function, walker.statement.start));
+    }
+
+    /// A kernel is emitted even where it only serves as a template argument.
+    pub fn instantiate_arguments(&mut self, args: &[Arg<'a>]) {
+        for arg in args.iter().flat_map(Arg::elements) {
+            if let Arg::Value(_, Value::Function(function)) = arg {
+                self.at_most(Life::Dead, |walker| walker.take_address(function));
+            }
+        }
+    }
+
+    /// An object that is given to a builtin is converted to a number first.
+    fn builtin_operands(&mut self, node: &'a Node<'a>) {
+        node.for_each_operand(|operand| {
+            let number = self.as_number(operand);
+            self.node(number)
+        });
+    }
+}
