@@ -17,7 +17,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Parser;
 use connection::Connection;
-use serde_json::json;
+use gfxlint::output::file_uri;
+use serde_json::{Value, json};
 
 #[derive(Parser)]
 struct Arguments {
@@ -56,58 +57,64 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// What it took from a message to its diagnostics.
+#[derive(Debug)]
+struct Sample {
+    wall: Duration,
+    cpu: Duration,
+    diagnostics: usize,
+}
+
 /// Each edit rewrites a kernel at the end of the file, with a name and a call that no earlier edit had.
 fn measure(command: &mut Command, file: &Path, edits: usize) -> Result<()> {
     println!("{}", command.get_program().display());
-    let (uri, text) = (format!("file://{}", file.display()), fs::read_to_string(file)? + "\n");
+    let (uri, text) = (file_uri(file), fs::read_to_string(file)? + "\n");
     let last_line = text.matches('\n').count();
     let mut server = Connection::spawn(command);
     server.initialize(json!({}));
-    let mut time = |method: &str, version: usize, parameters| {
-        let (start, cpu_before) = (Instant::now(), cpu_time(server.process.id()));
-        server.notify(method, parameters);
-        let published = server.notification("textDocument/publishDiagnostics", |it| it["version"] == version);
-        let elapsed = [start.elapsed(), cpu_time(server.process.id()).saturating_sub(cpu_before)];
-        server.backlog.clear();
-        (elapsed, published["diagnostics"].as_array().map_or(0, Vec::len), server.process.id())
-    };
 
     let document = json!({"uri": uri, "languageId": "cpp", "version": 0, "text": text});
-    println!(
-        "  on opening, wall and CPU time: {:.1?}",
-        time("textDocument/didOpen", 0, json!({"textDocument": document})).0
-    );
-    let (mut latencies, mut previous) = (Vec::new(), String::new());
+    let opening = time(&mut server, "textDocument/didOpen", json!({"textDocument": document}));
+    println!("  on opening: {opening:.1?}");
+
+    let (mut samples, mut previous) = (Vec::new(), String::new());
     for version in 1..=edits {
-        let kernel = format!(
-            "__global__ void edit{version}(int *p) {{ *p = __builtin_amdgcn_sdot4(*p, {version}, 0, false); }}"
-        );
+        let call = format!("__builtin_amdgcn_sdot4(*p, {version}, 0, false)");
+        let kernel = format!("__global__ void edit{version}(int *p) {{ *p = {call}; }}");
         let at = |character| json!({"line": last_line, "character": character});
-        let change = json!({"range": {"start": at(0), "end": at(previous.len())}, "text": kernel});
-        let document = json!({"uri": uri, "version": version});
-        // The last field turns off clangd's delay before it checks.
-        let parameters =
-            json!({"textDocument": document, "contentChanges": [change], "wantDiagnostics": true});
-        let (latency, diagnostics, process) = time("textDocument/didChange", version, parameters);
-        latencies.push(latency);
-        previous = kernel;
+        let parameters = json!({
+            "textDocument": {"uri": uri, "version": version},
+            "contentChanges": [{"range": {"start": at(0), "end": at(previous.len())}, "text": kernel}],
+            // Turns off clangd's delay before it checks.
+            "wantDiagnostics": true,
+        });
+        let sample = time(&mut server, "textDocument/didChange", parameters);
         if version.is_multiple_of(edits.div_ceil(4)) || version == edits.div_ceil(100) {
-            println!(
-                "  after {version} edits: {} resident, {diagnostics} diagnostics",
-                resident_memory(process)?
-            );
+            let memory = resident_memory(server.process.id())?;
+            println!("  after {version} edits: {memory} resident, {} diagnostics", sample.diagnostics);
         }
+        samples.push(sample);
+        previous = kernel;
     }
-    for (kind, clock) in ["wall", "CPU"].into_iter().enumerate() {
-        latencies.sort_by_key(|latency| latency[kind]);
-        let percentile = |rank: usize| latencies[(latencies.len() * rank).div_ceil(100) - 1][kind];
-        println!(
-            "  an edit, {clock} time: median {:.1?}, 95th percentile {:.1?}",
-            percentile(50),
-            percentile(95)
-        );
-    }
+    print_percentiles("wall", samples.iter().map(|sample| sample.wall).collect());
+    print_percentiles("CPU", samples.iter().map(|sample| sample.cpu).collect());
     Ok(())
+}
+
+fn time(server: &mut Connection, method: &str, parameters: Value) -> Sample {
+    let (process, version) = (server.process.id(), parameters["textDocument"]["version"].clone());
+    let (start, cpu_before) = (Instant::now(), cpu_time(process));
+    server.notify(method, parameters);
+    let published = server.notification("textDocument/publishDiagnostics", |it| it["version"] == version);
+    let (wall, cpu) = (start.elapsed(), cpu_time(process).saturating_sub(cpu_before));
+    server.backlog.clear();
+    Sample { wall, cpu, diagnostics: published["diagnostics"].as_array().map_or(0, Vec::len) }
+}
+
+fn print_percentiles(clock: &str, mut times: Vec<Duration>) {
+    times.sort();
+    let [median, high] = [50, 95].map(|rank| times[(times.len() * rank).div_ceil(100) - 1]);
+    println!("  an edit, {clock} time: median {median:.1?}, 95th percentile {high:.1?}");
 }
 
 /// Unlike wall time, this holds on a busy machine. Only Linux tells it; elsewhere it is zero.

@@ -63,7 +63,8 @@ impl<'a> Session<'a> {
         let mut results = self.project.run(&self.sources, &options);
         if results.files == 0 && results.failures.is_empty() && !self.inputs.force_exclude {
             bail!(
-                "found no file to check{}; name a C, OpenCL, HIP or assembly file, or try -x hip if C++ files are HIP",
+                "found no file to check{}; folders are searched for GPU code that is not ignored or excluded, \
+                 so name a file, or try -x hip if C++ files are HIP",
                 reasons(&results)
             );
         }

@@ -85,6 +85,10 @@ impl Client {
         self.notify::<ShowMessageNotification>(ShowMessageParams { kind: MessageType::Error, message })
     }
 
+    pub fn has_complaints(&self) -> bool {
+        !self.complaints.is_empty()
+    }
+
     pub fn forget_complaints(&mut self) {
         self.complaints.clear();
     }

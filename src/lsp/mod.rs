@@ -30,7 +30,10 @@ pub enum Ending {
 
 /// Serves on the standard streams until the client leaves.
 pub fn run() -> io::Result<Ending> {
-    server::Server::new()?.serve(&read_messages())
+    match server::Server::new()?.serve(&read_messages()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(Ending::Abrupt),
+        ending => ending,
+    }
 }
 
 /// `lsp_server`'s own transport ends the session at the first malformed message.

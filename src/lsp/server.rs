@@ -171,9 +171,8 @@ impl Server {
                 self.refuse_waiting(ErrorCode::RequestCanceled, |id, _| *id == cancelled)
             }),
             kind @ (Notified::TextDocumentDidSave | Notified::WorkspaceDidChangeWatchedFiles) => {
-                self.should_poll = true;
                 self.disk_changed |= kind == Notified::WorkspaceDidChangeWatchedFiles;
-                self.documents.invalidate_all();
+                self.on_write();
                 return Ok(());
             }
             _ => return Ok(()),
@@ -192,6 +191,15 @@ impl Server {
             (parameters.text_document.text_document_identifier.uri, parameters.text_document.version);
         self.documents.edit(&uri, version, parameters.content_changes, self.client.encoding);
         self.refuse_waiting(ErrorCode::ContentModified, |_, request| request.text_document.uri == uri)
+    }
+
+    fn on_write(&mut self) {
+        // The remedy for broken settings may be a file that is not watched, such as one that they lack.
+        if self.client.has_complaints() {
+            self.settings = Arc::default();
+        }
+        self.should_poll = true;
+        self.documents.invalidate_all();
     }
 
     fn on_close(&mut self, parameters: lsp::DidCloseTextDocumentParams) -> io::Result<()> {

@@ -73,9 +73,19 @@ pub fn line_at(file: &SourceFile, offset: usize) -> Range<usize> {
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     let location = uri.0.strip_prefix("file:")?;
     let encoded = location.strip_prefix("//localhost").or(location.strip_prefix("//")).unwrap_or(location);
-    let path = percent_decode_str(encoded).decode_utf8().ok()?;
-    let after_root = path.strip_prefix('/')?;
-    Some(if cfg!(windows) { after_root.into() } else { path.as_ref().into() })
+    encoded.starts_with('/').then(|| native_path(percent_decode_str(encoded).collect()))
+}
+
+/// A name need not be UTF-8.
+#[cfg(unix)]
+fn native_path(bytes: Vec<u8>) -> PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+}
+
+/// The drive follows the first slash.
+#[cfg(not(unix))]
+fn native_path(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes[1..]).as_ref().into()
 }
 
 pub fn uri_of(path: &Path) -> Uri {
@@ -106,5 +116,12 @@ mod tests {
         assert_eq!(path_of(&uri_of(path)).unwrap(), path);
         assert_eq!(path_of(&"file:/a.cl".into()).unwrap(), Path::new("/a.cl"));
         assert_eq!(path_of(&"untitled:1".into()), None);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_latin_1_name_keeps_its_bytes() {
+        let uri = Uri::from("file:///caf%E9/k.cl");
+        assert_eq!(uri_of(&path_of(&uri).unwrap()), uri);
     }
 }

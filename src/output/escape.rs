@@ -1,9 +1,9 @@
 //! Keeps users' text from acting as anything but text. Each format adds the escapes of its own markup.
 
 use std::borrow::Cow;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{Component, Path};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 /// Spells out the characters that would move a terminal's cursor or reorder its text.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -28,12 +28,12 @@ pub fn log_line(text: &str) -> String {
 
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 pub fn file_uri(path: &Path) -> String {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
     let scheme = if path.is_absolute() { "file:///" } else { "" };
-    let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+    let names = path.components().filter(|part| *part != Component::RootDir);
+    let encoded = names.map(|name| percent_encode(name.as_os_str().as_encoded_bytes(), ESCAPED).to_string());
+    format!("{scheme}{}", encoded.collect::<Vec<_>>().join("/"))
 }
 
 #[cfg(test)]

@@ -111,9 +111,7 @@ impl Baseline {
 
     /// Replaces the file in one step, so that an interrupted run leaves the old one whole.
     pub fn save(&self) -> Result<()> {
-        // Only a word is looked for, so that a baseline with merge conflicts can be renewed.
-        let is_empty = self.path.metadata().map_or(true, |file| file.len() == 0);
-        if !is_empty && !read_text(&self.path)?.contains("\"findings\"") {
+        if !may_replace(&self.path)? {
             bail!("'{}' is not a baseline, so it was not overwritten", shown(&self.path));
         }
         let findings =
@@ -151,6 +149,16 @@ impl Baseline {
         });
         before - results.findings.len()
     }
+}
+
+/// Only a word is looked for, so that a baseline with merge conflicts can be renewed.
+fn may_replace(path: &Path) -> Result<bool> {
+    Ok(match path.metadata() {
+        Err(_) => true,
+        // Renaming over a device or a pipe would destroy it.
+        Ok(file) if !file.is_file() => false,
+        Ok(file) => file.len() == 0 || read_text(path)?.contains("\"findings\""),
+    })
 }
 
 fn folder_of(path: &Path) -> &Path {

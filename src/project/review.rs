@@ -1,7 +1,10 @@
 //! Applies rule levels and suppression comments to findings.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Request;
 use super::config::Config;
@@ -40,12 +43,13 @@ pub struct Reviewer<'a> {
     /// The job's targets.
     pub gpus: Vec<Gpu>,
     suppressions: Suppressions,
+    signs: FxHashMap<PathBuf, Signs>,
 }
 
 impl<'a> Reviewer<'a> {
     pub(super) fn new(policy: &'a Policy, job: &'a Job) -> Self {
         let gpus = job.targets.iter().map(|target| Gpu::new(&target.name, &job.toolchain)).collect();
-        Self { policy, job, gpus, suppressions: Suppressions::default() }
+        Self { policy, job, gpus, suppressions: Suppressions::default(), signs: FxHashMap::default() }
     }
 
     pub fn clang(&self) -> u8 {
@@ -61,7 +65,7 @@ impl<'a> Reviewer<'a> {
         if finding.code == Code::Limit {
             return Some(finding);
         }
-        if self.policy.may_be_host_code && is_about_host_code(&finding) {
+        if self.policy.may_be_host_code && self.is_about_host_code(&finding) {
             return None;
         }
         finding.level = self.level_of(&finding)?;
@@ -78,14 +82,18 @@ impl<'a> Reviewer<'a> {
             choices.rfind(|(code, _)| *code == finding.code).map_or(Some(finding.level), |it| it.1)?;
         Some(if *deny_warnings { Level::Error } else { level })
     }
-}
 
-/// Host code has its own assembly, `#error`s and system headers. A header of the project's may hide GPU code.
-fn is_about_host_code(finding: &Finding) -> bool {
-    let place = &finding.origin.place;
-    match finding.code {
-        Code::MissingInclude => place.text().contains('<'),
-        Code::CompileError | Code::UnsupportedInstruction => !Signs::of(&place.file).is_gpu_code(),
-        _ => false,
+    /// Host code has its own assembly, `#error`s and system headers. A header of the project's may hide GPU code.
+    fn is_about_host_code(&mut self, finding: &Finding) -> bool {
+        let place = &finding.origin.place;
+        match finding.code {
+            Code::MissingInclude => place.text().contains('<'),
+            Code::CompileError | Code::UnsupportedInstruction => {
+                let signs =
+                    self.signs.entry(place.file.path.clone()).or_insert_with(|| Signs::of(&place.file));
+                !signs.is_gpu_code()
+            }
+            _ => false,
+        }
     }
 }

@@ -7,8 +7,18 @@ use crate::options::{Dialect, Language};
 use crate::source::{self, Place, SourceFile};
 
 pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
-const HIP_WORDS: &[&str] =
-    &["__global__", "__device__", "__shared__", "hipLaunchKernelGGL", "__HIP_DEVICE_COMPILE__"];
+const HIP_WORDS: &[&str] = &[
+    "__global__",
+    "__device__",
+    "__shared__",
+    "__constant__",
+    "__managed__",
+    "__launch_bounds__",
+    "__syncthreads",
+    "threadIdx",
+    "hipLaunchKernelGGL",
+    "__HIP_DEVICE_COMPILE__",
+];
 const CPP_WORDS: &[&str] = &["template", "namespace", "constexpr", "typename", "static_cast", "decltype"];
 const OPENCL_WORDS: &[&str] = &[
     "__kernel",
@@ -61,7 +71,8 @@ impl Signs {
             // A launch, but not the marker of a merge conflict.
             signs.hip |= part.contains("<<<") && !part.contains("<<<<");
             for word in words(part) {
-                signs.hip |= HIP_WORDS.contains(&word);
+                signs.hip |= HIP_WORDS.contains(&word)
+                    || matches!((previous, word), ("__attribute__", "global" | "device"));
                 signs.cpp |= CPP_WORDS.contains(&word);
                 signs.opencl |= OPENCL_WORDS.contains(&word) || (previous, word) == ("kernel", "void");
                 signs.amd |= AMD_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
@@ -154,7 +165,17 @@ mod tests {
             !Signs::of(&snippet("// __global__\nconst char *source = \"__kernel void f() {}\";"))
                 .is_gpu_code()
         );
-        assert!(Signs::of(&snippet("void f() { k<<<1, 1>>>(); }")).is_gpu_code());
+    }
+
+    #[test]
+    fn hip_is_told_even_if_its_qualifiers_are_spelt_otherwise() {
+        for code in [
+            "void f() { k<<<1, 1>>>(); }",
+            "KERNEL void k() { f(threadIdx.x); }",
+            "__attribute__((global)) void k();",
+        ] {
+            assert!(Signs::of(&snippet(code)).is_hip(), "{code}");
+        }
     }
 
     #[test]

@@ -96,3 +96,12 @@ fn a_finding_on_the_command_line_is_known_in_any_folder() {
     run_in(&sandbox.path("src"), "check --baseline ../known.json -- -include gone.h", "")
         .expect(0, "hides 1");
 }
+
+#[cfg(unix)]
+#[test]
+fn only_a_regular_file_is_replaced() {
+    let sandbox = recorded();
+    drop(std::os::unix::net::UnixListener::bind(sandbox.path("special")).unwrap());
+    sandbox.run("check --write-baseline special").expect(2, "was not overwritten");
+    assert!(!sandbox.path("special").is_file());
+}

@@ -7,7 +7,10 @@ use crate::support::{DOT, HIP_DOT, Sandbox, utf16, with_bom_and_crlf};
 /// A project whose database, in `out`, has the given files and commands.
 fn project(files: &[(&str, &str)], commands: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with(files);
-    let entry = |(file, command): &(&str, &str)| json!({"directory": sandbox.path("out"), "file": format!("../{file}"), "command": format!("{command} -c ../{file}")});
+    let entry = |(file, command): &(&str, &str)| {
+        let file = format!("../{file}");
+        json!({"directory": sandbox.path("out"), "file": file, "command": format!("{command} -c {file}")})
+    };
     sandbox.write("out/compile_commands.json", Value::from_iter(commands.iter().map(entry)).to_string());
     sandbox
 }

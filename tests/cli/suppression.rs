@@ -1,6 +1,6 @@
 //! Suppression comments.
 
-use crate::support::{Sandbox, with_bom_and_crlf};
+use crate::support::{DOT, Sandbox, with_bom_and_crlf};
 
 /// The findings when `body`, in which `CALL` fails on gfx900 and gfx1100, starts on line 2.
 fn findings(body: &str) -> Vec<String> {
@@ -45,7 +45,7 @@ fn a_faulty_one_hides_nothing_and_says_why() {
         ("allow", "names no rule"),
         ("disable missing-feature", "expected 'allow'"),
     ] {
-        let source = format!("// gfxlint: {order}\n{}", crate::support::DOT);
+        let source = format!("// gfxlint: {order}\n{DOT}");
         Sandbox::with(&[("k.cl", &source)]).run("check --arch gfx900").expect(1, reason);
     }
 }

@@ -188,3 +188,13 @@ fn a_file_that_cannot_be_checked_does_not_look_clean() {
     editor.open("k.cl", "#include \"k.cl\"\n");
     assert_eq!(editor.diagnostics("k.cl", 1)[0]["code"], "limit");
 }
+
+#[test]
+fn broken_settings_are_tried_again_on_saving() {
+    let mut editor = Editor::with(&[("gfxlint.toml", "arch = 'gfx906'\nbuiltins = 'vendor.def'")]);
+    editor.open("k.cl", DOT);
+    editor.diagnostics("k.cl", 1);
+    editor.sandbox.write("vendor.def", "");
+    editor.server.notify("textDocument/didSave", editor.document("k.cl"));
+    editor.diagnostics("k.cl", 0);
+}

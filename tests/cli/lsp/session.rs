@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use lsp_server::{ErrorCode, RequestId};
+use lsp_server::{ErrorCode, Message, Request, RequestId};
 use serde_json::{Value, json};
 
 use super::editor::{Editor, span};
-use crate::support::DOT;
+use crate::support::{DOT, Sandbox, command_in, fixtures};
 
 fn exit_status(mut editor: Editor) -> i32 {
     editor.server.notify("exit", Value::Null);
@@ -37,7 +37,7 @@ fn exit_without_shutdown_is_a_failure() {
 
 #[test]
 fn the_server_ends_with_its_input() {
-    assert_eq!(crate::support::Sandbox::with(&[]).run("lsp --stdio").status, 1);
+    assert_eq!(Sandbox::with(&[]).run("lsp --stdio").status, 1);
 }
 
 #[test]
@@ -75,4 +75,15 @@ fn malformed_messages_do_not_stop_the_server() {
     editor.edit("k.cl", span(0, 9, 3), "");
     editor.edit("k.cl", span(u32::MAX >> 1, 0, u32::MAX >> 1), "// end");
     editor.diagnostics("k.cl", 1);
+}
+
+#[test]
+fn the_server_ends_quietly_when_the_editor_stops_reading() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut server = command_in(&fixtures(), "lsp").stdout(writer).spawn().unwrap();
+    let request = Request::new(1.into(), "initialize".into(), json!({}));
+    Message::from(request).write(server.stdin.as_mut().unwrap()).unwrap();
+    let output = server.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(1), &b""[..]));
 }
