@@ -52,6 +52,18 @@ impl TargetSet {
         })
     }
 
+    /// Keeps the targets that are on the same side of `chosen` as `leader`, and says if that is inside.
+    pub fn side_with(&mut self, leader: usize, chosen: Self) -> bool {
+        let is_chosen = chosen.contains(leader);
+        *self = if is_chosen { *self & chosen } else { *self - chosen };
+        is_chosen
+    }
+
+    /// The same, with the first target as the leader.
+    pub fn side_with_first(&mut self, chosen: Self) -> bool {
+        self.first().is_some_and(|first| self.side_with(first, chosen))
+    }
+
     pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Self {
         self.iter().filter(|&index| keep(index)).collect()
     }

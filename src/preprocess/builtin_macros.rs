@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::binding::Definition;
 use super::directive::unquoted;
-use super::divergence::narrow;
-use super::expand::Piece;
-use super::macro_table::{Definition, hidden_name};
+use super::expander::Piece;
+use super::macro_table::hidden_name;
 use super::scanner::{Mode, Scanner};
 use super::stale_guard::WAVE_SIZE_MACROS;
 use super::stretch::EventKind;
@@ -31,8 +31,9 @@ pub fn builtin_macro_names(input: &Input<'_>) -> impl Iterator<Item = &'static s
 impl Scanner<'_> {
     /// Says whether the name was replaced.
     pub fn replace_builtin(&mut self, name: Piece) -> Result<bool, Limit> {
-        // They take about as long as copying this many tokens.
-        self.add_work(30)?;
+        /// They take about as long as copying this many tokens.
+        const WORK: usize = 30;
+        self.add_work(WORK)?;
         let value = match name.sym.text() {
             // In an argument it waits for the rescan, so that it comes out in its place.
             "_Pragma" if self.mode != Mode::MacroUse || self.expander.is_in_argument() => return Ok(false),
@@ -62,7 +63,7 @@ impl Scanner<'_> {
                 date => number(format_args!("{date}L")),
             },
         };
-        self.replace_with(name, value);
+        self.expander.push_value(name, value);
         Ok(true)
     }
 
@@ -102,18 +103,23 @@ impl Scanner<'_> {
             return Ok(exists.into());
         }
         let operand = self.operand_text(name, operator.ends_with("_attribute"))?;
+        Ok(self.answer(operator, &operand))
+    }
+
+    /// 0 or 1, or for a standard attribute its date.
+    fn answer(&mut self, operator: &str, operand: &str) -> u32 {
         let input = self.environment.input;
-        let ask = |query| input.toolchain.query(query, &operand, input.options);
+        let ask = |query| input.toolchain.query(query, operand, input.options);
         let [arch, vendor, system, environment] = match input.options.hip_host_side {
             true => ["x86_64", "unknown", "linux", "gnu"],
             false => ["amdgcn", "amd", "amdhsa", "unknown"],
         };
-        Ok(match operator {
+        match operator {
             "__has_builtin" if operand.starts_with(BUILTIN_PREFIX) => {
                 let having = self
                     .targets
-                    .filter(|it| input.toolchain.has_builtin(&operand, &input.targets[it], input.options));
-                narrow(&mut self.targets, having).into()
+                    .filter(|it| input.toolchain.has_builtin(operand, &input.targets[it], input.options));
+                self.targets.side_with_first(having).into()
             }
             "__has_builtin" => ask(Query::Builtin),
             "__has_constexpr_builtin" => ask(Query::ConstexprBuiltin),
@@ -132,7 +138,7 @@ impl Scanner<'_> {
             "__is_target_os" => operand.eq_ignore_ascii_case(system).into(),
             "__is_target_environment" => operand.eq_ignore_ascii_case(environment).into(),
             _ => 0,
-        })
+        }
     }
 
     /// The spellings up to the closing parenthesis, joined.

@@ -1,9 +1,5 @@
 //! Conditional groups: choosing a branch for each target, and skipping the others.
 
-use rustc_hash::FxHashSet;
-
-use super::definition::Role;
-use super::macro_table::Definition;
 use super::scanner::{Mode, Scanner};
 use super::stretch::{Event, EventKind, Group};
 use super::{Limit, stale_guard};
@@ -125,69 +121,16 @@ impl Scanner<'_> {
     /// A misspelling in a condition that is not evaluated is still wrong for some other GPU.
     fn note_misspelt_macros(&mut self) {
         let mut lexer = self.lexer;
-        for name in
-            rest_of_line(&mut lexer).filter(|name| stale_guard::resembles_processor_macro(name.sym.text()))
-        {
+        let is_suspect = |name: &Lexeme| stale_guard::resembles_processor_macro(name.sym.text());
+        for name in lexer.rest_of_line().filter(is_suspect) {
             let defined = self.macros.read(name.sym).defined_for(self.targets);
             self.note_undefined(name.sym, name.start, self.targets - defined);
         }
     }
-
-    /// Those for which the open groups' conditions name something that a header could have defined.
-    pub fn targets_that_tested_undefined_macros(&mut self) -> TargetSet {
-        let mut names = Vec::new();
-        for group in &self.groups {
-            let (mut lexer, _) = self.directive_at(group.start);
-            loop {
-                let mut tested = rest_of_line(&mut lexer).map(|lexeme| lexeme.sym);
-                while let Some(name) = tested.next() {
-                    // The operand of `__has_builtin` and its kind is no macro.
-                    if self.macros.peek(name) == Some(Definition::BUILTIN).into() {
-                        tested.find(|&it| it == sym::R_PAREN);
-                    }
-                    names.push((name, self.targets));
-                }
-                drop(tested);
-                if lexer.at > group.branch as usize || next_branch(&mut lexer).is_none() {
-                    break;
-                }
-            }
-        }
-        let mut seen = FxHashSet::default();
-        let mut doubtful = TargetSet::EMPTY;
-        while let Some((name, targets)) = names.pop() {
-            if !self.could_come_from_header(name) || !seen.insert((name, targets)) {
-                continue;
-            }
-            for (class, definition) in self.macros.read(name).classes(targets) {
-                match definition {
-                    None => doubtful |= class,
-                    Some(Definition::BUILTIN) => {}
-                    Some(definition) => {
-                        let parsed = self.parsed(definition);
-                        let plain = parsed.iter().flat_map(|it| &it.body).filter(|it| it.role == Role::Plain);
-                        names.extend(plain.map(|token| (token.lexeme.sym, class)));
-                    }
-                }
-            }
-        }
-        doubtful
-    }
-
-    fn could_come_from_header(&self, name: Symbol) -> bool {
-        name.is_identifier()
-            && !matches!(name, sym::DEFINED | sym::TRUE | sym::FALSE)
-            && !stale_guard::resembles_gpu_macro(name.text())
-            && self.operator_named(name).is_none()
-    }
-}
-
-pub fn rest_of_line(lexer: &mut Lexer<'_>) -> impl Iterator<Item = Lexeme> {
-    std::iter::repeat_with(|| lexer.next_in_line()).take_while(|lexeme| lexeme.sym != sym::EOF)
 }
 
 /// Moves past the name of the directive that ends the current branch, and gives that and its `#`.
-fn next_branch(lexer: &mut Lexer<'_>) -> Option<(u32, Lexeme)> {
+pub fn next_branch(lexer: &mut Lexer<'_>) -> Option<(u32, Lexeme)> {
     let mut depth = 0;
     loop {
         let hash = lexer.skip_to_directive()?;

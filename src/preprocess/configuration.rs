@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::Input;
+use super::binding::{Binding, Bindings, Class, Definition};
 use super::builtin_macros::builtin_macro_names;
-use super::macro_table::{Binding, Bindings, Class, Definition};
 use crate::options::{CompileOptions, Language};
 use crate::source::Symbol;
-use crate::source::lexer::Lexicon;
+use crate::source::lexicon::Lexicon;
 use crate::target_set::TargetSet;
 use crate::toolchain::Target;
 

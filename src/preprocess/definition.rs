@@ -35,17 +35,18 @@ pub struct Macro {
 /// An offset in the lexer's text, and Clang's message.
 pub type Malformed = (u32, &'static str);
 
+/// Few bodies have to grow past this many tokens.
+const USUAL_BODY_LENGTH: usize = 16;
+
 impl Macro {
     /// Reads from the name to the end of the line.
     pub fn parse(lexer: &mut Lexer<'_>) -> Result<Self, Malformed> {
         let name = lexer.next_in_line().sym;
         let is_function_like = lexer.text[lexer.at..].starts_with('(');
         let (names, is_variadic) = if is_function_like { parameters(lexer)? } else { Default::default() };
-        let mut body = Vec::new();
-        loop {
-            let lexeme = lexer.next_in_line();
+        let mut body = Vec::with_capacity(USUAL_BODY_LENGTH);
+        for lexeme in lexer.rest_of_line() {
             let role = match lexeme.sym {
-                sym::EOF => break,
                 sym::HASH_HASH => Role::Paste,
                 sym::HASH if is_function_like => Role::Stringify,
                 sym::VA_OPT if is_variadic => Role::Optional(0),
@@ -65,6 +66,8 @@ impl Macro {
 /// The names, and whether the last is variadic.
 fn parameters(lexer: &mut Lexer<'_>) -> Result<(Vec<Symbol>, bool), Malformed> {
     const UNCLOSED: &str = "missing ')' in macro parameter list";
+    const MOST_PARAMETERS: usize = 4096;
+    const TOO_MANY: &str = "past the limit of 4096 macro parameters";
     let mut names = Vec::new();
     lexer.next_in_line();
     loop {
@@ -81,7 +84,7 @@ fn parameters(lexer: &mut Lexer<'_>) -> Result<(Vec<Symbol>, bool), Malformed> {
                 return Err((name.start, "invalid token in macro parameter list"));
             }
             _ if names.contains(&name.sym) => return Err((name.start, "duplicate macro parameter name")),
-            _ if names.len() == 4096 => return Err((name.start, "past the limit of 4096 macro parameters")),
+            _ if names.len() == MOST_PARAMETERS => return Err((name.start, TOO_MANY)),
             _ => {
                 names.push(name.sym);
                 lexer.next_in_line()

@@ -3,11 +3,9 @@
 //! An attempt starts with all the targets that are left. Each time that it reads something on which they
 //! disagree, it goes on with those that agree with the first. The rest get the next attempt.
 
-use smallvec::SmallVec;
-
 use super::Limit;
 use super::scanner::{Mode, Scanner};
-use super::stretch::{Cursor, Groups, MacroUse, Stretch};
+use super::stretch::{Cursor, MacroUse, Stretch};
 use crate::source::lexer::Lexeme;
 use crate::source::{Token, sym};
 use crate::target_set::TargetSet;
@@ -17,13 +15,6 @@ struct Outcome {
     tokens: Vec<Token>,
     was_replaced: bool,
     after: Cursor,
-}
-
-/// Says whether the first of `targets` is among `chosen`, and keeps those for which the answer is the same.
-pub fn narrow(targets: &mut TargetSet, chosen: TargetSet) -> bool {
-    let is_chosen = targets.first().is_some_and(|first| chosen.contains(first));
-    *targets = if is_chosen { *targets & chosen } else { *targets - chosen };
-    is_chosen
 }
 
 impl Scanner<'_> {
@@ -58,36 +49,48 @@ impl Scanner<'_> {
 
     /// Handles a name in running text that is a macro for some target.
     pub fn macro_use(&mut self, name: Lexeme) -> Result<(), Limit> {
-        let (start, all, groups) = (self.lexer.at, self.targets, Groups::from_slice(&self.groups));
-        let first_token = self.output.len();
-        let mut left = all;
-        let mut outcomes = SmallVec::<[Outcome; 4]>::new();
+        let before = self.cursor();
+        let (position, first_token) = (self.position(), self.output.len());
+        let was_replaced = self.attempt_use(name)?;
+        if self.targets != before.targets {
+            let first = self.take_outcome(first_token, was_replaced);
+            return self.diverging_use(name, &before, first);
+        }
+        if was_replaced {
+            self.note_use(position, name.start..self.lexer.at as u32);
+        }
+        Ok(())
+    }
+
+    /// Says whether the name was a macro for the first class.
+    fn attempt_use(&mut self, name: Lexeme) -> Result<bool, Limit> {
         self.mode = Mode::MacroUse;
-        loop {
-            let position = self.position();
-            let was_replaced = self.attempt(|scanner| scanner.expand_into_output(name))?;
-            if self.targets == all {
-                self.mode = Mode::Text;
-                if was_replaced {
-                    self.note_use(position, name.start..self.lexer.at as u32);
-                }
-                return Ok(());
-            }
+        let was_replaced = self.attempt(|scanner| scanner.expand_into_output(name));
+        self.mode = Mode::Text;
+        was_replaced
+    }
+
+    fn take_outcome(&mut self, first_token: usize, was_replaced: bool) -> Outcome {
+        Outcome { tokens: self.output.split_off(first_token), was_replaced, after: self.cursor() }
+    }
+
+    /// Expands a use for the classes after the first, and leaves each to wait where its use ends.
+    #[cold]
+    fn diverging_use(&mut self, name: Lexeme, before: &Cursor, first: Outcome) -> Result<(), Limit> {
+        let first_token = self.output.len();
+        let mut left = before.targets - first.after.targets;
+        let mut outcomes = vec![first];
+        while !left.is_empty() {
+            self.resume(Cursor { targets: left, ..before.clone() });
+            let was_replaced = self.attempt_use(name)?;
             left = left - self.targets;
-            let groups = std::mem::replace(&mut self.groups, groups.clone());
-            let after = Cursor { at: self.lexer.at as u32, targets: self.targets, groups };
-            let outcome = Outcome { tokens: self.output.split_off(first_token), was_replaced, after };
+            let outcome = self.take_outcome(first_token, was_replaced);
             match outcomes.iter_mut().find(|earlier| earlier.equals(&outcome, &self.stretch)) {
                 Some(earlier) => earlier.after.targets |= self.targets,
                 None => outcomes.push(outcome),
             }
-            if left.is_empty() {
-                break;
-            }
-            (self.lexer.at, self.targets) = (start, left);
         }
-        self.mode = Mode::Text;
-        self.emit_outcomes(&mut outcomes, name.start, all);
+        self.emit_outcomes(&mut outcomes, name.start, before.targets);
         outcomes.into_iter().for_each(|outcome| self.park(outcome.after));
         self.targets = TargetSet::EMPTY;
         self.stop_cursor();

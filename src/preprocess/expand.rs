@@ -1,140 +1,17 @@
-//! Macro expansion: finding macro names, collecting arguments, and rescanning.
-//!
-//! Replacements wait on one stack, last token first. A macro cannot expand while any of its replacement
-//! is left there, and a name that is passed over for that reason is painted, never to expand.
+//! Macro expansion: finding macro names, replacing them, and rescanning the result.
 
 use std::mem::take;
 use std::ops::Range;
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 use super::Limit;
-use super::definition::Macro;
-use super::macro_table::{Binding, Definition};
+use super::arguments::Call;
+use super::binding::{Binding, Definition};
+use super::expander::Piece;
 use super::scanner::{Mode, Scanner};
-use super::stretch::{Expansion, FIRST_BODY_LOC};
-use super::substitute::Call;
-use crate::source::lexer::{Lexeme, Lexer, Lexicon};
-use crate::source::{Loc, Symbol, sym};
-
-/// A token on its way through expansion.
-#[derive(Clone, Copy, Debug)]
-pub struct Piece {
-    pub sym: Symbol,
-    pub loc: Loc,
-    pub after_space: bool,
-    pub is_painted: bool,
-    /// Whether `, ## __VA_ARGS__` came next and gave nothing.
-    pub lost_its_comma: bool,
-}
-
-impl Piece {
-    pub fn new(sym: Symbol, loc: Loc, after_space: bool) -> Self {
-        Self { sym, loc, after_space, is_painted: false, lost_its_comma: false }
-    }
-}
-
-impl From<Lexeme> for Piece {
-    fn from(lexeme: Lexeme) -> Self {
-        Self::new(lexeme.sym, Loc(lexeme.start), lexeme.after_space)
-    }
-}
-
-/// The part of the stack above `floor`.
-struct Layer {
-    floor: usize,
-    /// The macro that it replaces; `None` for an argument, which is expanded as if nothing followed it.
-    name: Option<Symbol>,
-}
-
-/// The state of expansion, kept over a run so that its buffers are reused.
-#[derive(Default)]
-pub struct Expander {
-    parsed: FxHashMap<(Definition, Lexicon), Rc<Macro>>,
-    stack: Vec<Piece>,
-    layers: Vec<Layer>,
-    /// By symbol index, the macros that have a layer.
-    is_expanding: Vec<bool>,
-    spare_buffers: Vec<Vec<Piece>>,
-    pub pasted: String,
-    /// Left by a macro that expanded to nothing.
-    owes_space: bool,
-    nesting: usize,
-    next_body_loc: u32,
-    size_of_use: usize,
-    /// Its offset, while there is one.
-    pub outermost_use: Option<u32>,
-}
-
-impl Expander {
-    /// Keeps parsed macros for the next run, unless they have piled up. Buffers can be huge, and go.
-    pub fn end_run(&mut self) {
-        const MOST_KEPT: usize = 4096;
-        let (parsed, is_expanding) = (take(&mut self.parsed), take(&mut self.is_expanding));
-        let parsed = if parsed.len() <= MOST_KEPT { parsed } else { FxHashMap::default() };
-        *self = Self { parsed, is_expanding, ..Self::default() };
-    }
-
-    pub fn start_stretch(&mut self) {
-        self.next_body_loc = FIRST_BODY_LOC;
-    }
-
-    pub fn buffer(&mut self) -> Vec<Piece> {
-        self.spare_buffers.pop().unwrap_or_default()
-    }
-
-    pub fn recycle(&mut self, mut buffer: Vec<Piece>) {
-        buffer.clear();
-        self.spare_buffers.push(buffer);
-    }
-
-    pub fn is_in_argument(&self) -> bool {
-        self.nesting > 0
-    }
-
-    /// Whether the next token comes straight from the file.
-    pub fn is_drained(&self) -> bool {
-        self.stack.is_empty()
-    }
-
-    fn is_expanding(&self, name: Symbol) -> bool {
-        self.is_expanding.get(name.index()) == Some(&true)
-    }
-
-    fn push_layer(&mut self, name: Option<Symbol>, pieces: impl DoubleEndedIterator<Item = Piece>) {
-        if let Some(name) = name {
-            if self.is_expanding.len() <= name.index() {
-                self.is_expanding.resize(name.index() + 256, false);
-            }
-            self.is_expanding[name.index()] = true;
-        }
-        self.layers.push(Layer { floor: self.stack.len(), name });
-        self.stack.extend(pieces.rev());
-    }
-
-    /// `sym::EOF` at the end of an argument, and `None` when the file comes next.
-    #[inline]
-    fn pop(&mut self) -> Option<Piece> {
-        loop {
-            let layer = self.layers.last()?;
-            if self.stack.len() > layer.floor {
-                let mut piece = self.stack.pop()?;
-                piece.after_space |= take(&mut self.owes_space);
-                return Some(piece);
-            }
-            let Some(name) = layer.name else { return Some(Piece::new(sym::EOF, Loc(0), false)) };
-            self.is_expanding[name.index()] = false;
-            self.layers.pop();
-        }
-    }
-
-    fn peek(&self) -> Option<Symbol> {
-        let layer =
-            self.layers.iter().rfind(|layer| self.stack.len() > layer.floor || layer.name.is_none())?;
-        Some(self.stack[layer.floor..].last().map_or(sym::EOF, |piece| piece.sym))
-    }
-}
+use super::stretch::Expansion;
+use crate::deep;
+use crate::source::lexer::Lexeme;
+use crate::source::{Loc, sym};
 
 impl Scanner<'_> {
     /// Expands a name in running text, with as much of the file as that takes. Says if it was a macro.
@@ -209,18 +86,15 @@ impl Scanner<'_> {
     }
 
     pub fn next_is_open_parenthesis(&self) -> bool {
-        self.expander.peek().map_or_else(
-            || {
-                let mut lexer = self.lexer;
-                if self.mode == Mode::MacroUse {
-                    lexer.skip_blanks::<true>()
-                } else {
-                    lexer.skip_blanks::<false>()
-                };
-                lexer.text[lexer.at..].starts_with('(')
-            },
-            |next| next == sym::L_PAREN,
-        )
+        if let Some(next) = self.expander.peek() {
+            return next == sym::L_PAREN;
+        }
+        let mut lexer = self.lexer;
+        match self.mode {
+            Mode::MacroUse => lexer.skip_blanks::<true>(),
+            _ => lexer.skip_blanks::<false>(),
+        };
+        lexer.text[lexer.at..].starts_with('(')
     }
 
     /// Puts a macro's replacement on the stack and says so, or leaves a token to be passed on.
@@ -241,112 +115,37 @@ impl Scanner<'_> {
             name.is_painted = true;
             return Ok(false);
         }
-        let Some(parsed) = self.parsed(definition) else { return Ok(false) };
+        let Some(parsed) = self.expander.parsed(definition, self.lexer.lexicon) else { return Ok(false) };
         self.warn_if_deprecated(*name);
+        let is_function_like = parsed.parameters.is_some();
+        if is_function_like && !self.next_is_open_parenthesis() {
+            return Ok(false);
+        }
         let mut call = Call::new(&parsed, self.expander.buffer());
-        let mut last = name.loc;
-        if parsed.parameters.is_some() {
-            if !self.next_is_open_parenthesis() {
-                self.expander.recycle(call.pieces);
-                return Ok(false);
-            }
-            match self.collect_arguments(*name, &mut call)? {
-                Some(close) => last = close,
-                None => return Ok(true),
-            }
-        }
-        call.body_loc = self.expander.next_body_loc;
-        if !parsed.body.is_empty() {
-            self.expander.next_body_loc += parsed.body.len() as u32;
-            let (offset, end_offset) = (self.stretch.offset(name.loc), self.stretch.end_offset(last));
-            self.stretch.expansions.push(Expansion {
-                definition,
-                name: name.loc,
-                offset,
-                end_offset,
-                body: call.body_loc,
-            });
-        }
-        let floor = self.expander.stack.len();
+        let last = if is_function_like { self.collect_arguments(*name, &mut call)? } else { Some(name.loc) };
+        let Some(last) = last else { return Ok(true) };
+        call.body_loc = self.note_expansion(definition, name.loc, last, parsed.body.len());
         if parsed.is_plain {
-            self.expander
-                .push_layer(Some(name.sym), (0..parsed.body.len()).map(|index| call.body_piece(index)));
+            self.expander.push_replacement(*name, (0..parsed.body.len()).map(|index| call.body_piece(index)));
         } else {
             let replacement = self.substitute(&mut call)?;
-            self.expander.push_layer(Some(name.sym), replacement.iter().copied());
+            self.expander.push_replacement(*name, replacement.iter().copied());
             self.expander.recycle(replacement);
         }
         self.expander.recycle(call.pieces);
-        match self.expander.stack[floor..].last_mut() {
-            Some(first) => first.after_space = name.after_space,
-            None => self.expander.owes_space |= name.after_space,
-        }
         self.add_work(parsed.body.len() + 1)?;
         Ok(true)
     }
 
-    /// Puts a computed token in the place of a builtin macro.
-    pub fn replace_with(&mut self, name: Piece, sym: Symbol) {
-        self.expander.push_layer(Some(sym::EMPTY), std::iter::once(Piece { sym, ..name }));
-    }
-
-    /// `None` for a malformed definition in a system header, where they are not checked beforehand.
-    pub fn parsed(&mut self, definition: Definition) -> Option<Rc<Macro>> {
-        let key = (definition, self.lexer.lexicon);
-        if let Some(parsed) = self.expander.parsed.get(&key) {
-            return Some(parsed.clone());
+    /// Sets a `Loc` aside for each token of the body, and gives the first.
+    fn note_expansion(&mut self, definition: Definition, name: Loc, last: Loc, body_length: usize) -> u32 {
+        let body = self.expander.next_body_loc;
+        if body_length > 0 {
+            self.expander.next_body_loc += body_length as u32;
+            let (offset, end_offset) = (self.stretch.offset(name), self.stretch.end_offset(last));
+            self.stretch.expansions.push(Expansion { definition, name, offset, end_offset, body });
         }
-        let parsed = Rc::new(Macro::parse(&mut Lexer::new(definition.text(), self.lexer.lexicon)).ok()?);
-        self.expander.parsed.insert(key, parsed.clone());
-        Some(parsed)
-    }
-
-    /// Gives the place of the closing parenthesis, or reports why the use is dropped.
-    fn collect_arguments(&mut self, name: Piece, call: &mut Call<'_>) -> Result<Option<Loc>, Limit> {
-        let expected = call.parsed.parameters.unwrap_or(0);
-        let mut depth = 0;
-        self.next_unexpanded()?;
-        let close = loop {
-            let mut piece = self.next_unexpanded()?;
-            match piece.sym {
-                sym::EOF => {
-                    self.error_at(name.loc, "unterminated function-like macro invocation");
-                    return self.add_work(call.pieces.len()).map(|()| None);
-                }
-                sym::L_PAREN => depth += 1,
-                sym::R_PAREN if depth == 0 => break piece.loc,
-                sym::R_PAREN => depth -= 1,
-                sym::COMMA
-                    if depth == 0 && !(call.parsed.is_variadic && call.argument_count() + 1 == expected) =>
-                {
-                    call.end_argument();
-                    continue;
-                }
-                word => piece.is_painted |= self.expander.is_expanding(word),
-            }
-            call.pieces.push(piece);
-        };
-        let is_bare = call.argument_count() == 0 && call.pieces.is_empty();
-        if expected > 0 || !is_bare {
-            call.end_argument();
-        }
-        let lost_a_comma = call.pieces.last().is_some_and(|piece| piece.lost_its_comma);
-        if (call.parsed.is_variadic || lost_a_comma) && call.argument_count() + 1 == expected {
-            call.end_argument();
-            call.omits_variadic = true;
-        } else if is_bare && expected == 1 {
-            call.omits_variadic = self.environment.configuration.drops_comma_before_sole_variadic;
-        }
-        self.add_work(call.pieces.len())?;
-        if call.argument_count() < expected {
-            self.error_at(close, "too few arguments provided to function-like macro invocation");
-        } else if call.argument_count() > expected {
-            let loc = call.pieces[call.written(expected)].first().map_or(close, |piece| piece.loc);
-            self.error_at(loc, "too many arguments provided to function-like macro invocation");
-        } else {
-            return Ok(Some(close));
-        }
-        Ok(None)
+        body
     }
 
     /// Expands a range of `pieces` on its own, and gives the range of the result there.
@@ -360,7 +159,7 @@ impl Scanner<'_> {
         if !pieces[range.clone()].iter().any(is_macro) {
             return Ok(range);
         }
-        self.expander.push_layer(None, pieces[range].iter().copied());
+        self.expander.start_argument(&pieces[range]);
         let start = pieces.len();
         self.nested(|scanner| {
             loop {
@@ -370,8 +169,7 @@ impl Scanner<'_> {
                 }
             }
         })?;
-        self.expander.layers.pop();
-        self.expander.owes_space = false;
+        self.expander.end_argument();
         Ok(start..pieces.len())
     }
 
@@ -382,11 +180,12 @@ impl Scanner<'_> {
     ) -> Result<T, E> {
         Limit::Nesting.check(self.expander.nesting + 1)?;
         self.expander.nesting += 1;
-        let result = stacker::maybe_grow(64 << 10, 1 << 20, || work(self));
+        let result = deep(|| work(self));
         self.expander.nesting -= 1;
         result
     }
 
+    /// Counts work, in tokens copied, against the limits.
     pub fn add_work(&mut self, size: usize) -> Result<(), Limit> {
         self.expander.size_of_use += size;
         Limit::Expansion.check(self.expander.size_of_use)?;

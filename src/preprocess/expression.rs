@@ -1,8 +1,7 @@
 //! Evaluates the expression of an `#if`, by precedence climbing over expanded tokens.
 
 use super::Limit;
-use super::divergence::narrow;
-use super::expand::Piece;
+use super::expander::Piece;
 use super::scanner::Scanner;
 use super::stale_guard;
 use crate::source::literal::{self, IntegerLiteral, Quoted};
@@ -55,15 +54,15 @@ impl Scanner<'_> {
         if !word.is_identifier() || !self.environment.input.options.dialect.is_cpp() {
             return None;
         }
-        Some(match word.text() {
-            "and" => sym::AND_AND,
-            "or" => sym::OR_OR,
-            "not" => sym::BANG,
-            "not_eq" => sym::NOT_EQ,
-            "bitand" => sym::AMP,
-            "bitor" => sym::PIPE,
-            "xor" => sym::CARET,
-            "compl" => sym::TILDE,
+        Some(match word {
+            sym::AND_WORD => sym::AND_AND,
+            sym::OR_WORD => sym::OR_OR,
+            sym::NOT_WORD => sym::BANG,
+            sym::NOT_EQ_WORD => sym::NOT_EQ,
+            sym::BITAND_WORD => sym::AMP,
+            sym::BITOR_WORD => sym::PIPE,
+            sym::XOR_WORD => sym::CARET,
+            sym::COMPL_WORD => sym::TILDE,
             _ => return None,
         })
     }
@@ -182,7 +181,7 @@ impl Scanner<'_> {
         }
         let defined = self.macros.read(name.sym).defined_for(self.targets);
         // In a dead operand targets need not part, which keeps `defined(a) || defined(b) || ...` cheap.
-        let is_defined = if is_live { narrow(&mut self.targets, defined) } else { !defined.is_empty() };
+        let is_defined = if is_live { self.targets.side_with_first(defined) } else { !defined.is_empty() };
         if is_defined {
             self.warn_if_deprecated(name);
         } else {

@@ -5,17 +5,25 @@
 //! A file is scanned in stretches that end at an `#include`; a header's stretch is replayed wherever the
 //! macros that it read have the same definitions (`stretch`, `run`). `docs/preprocessor.md` has more.
 
+mod arguments;
+mod binding;
 mod builtin_macros;
+mod comments;
 mod conditional;
 mod configuration;
 mod definition;
 mod directive;
 mod divergence;
+mod doubt;
 mod error;
 mod expand;
+mod expander;
 mod expression;
 mod file;
+mod include;
+mod line_marker;
 mod macro_table;
+mod origin;
 mod pragma;
 mod report;
 mod run;

@@ -1,10 +1,9 @@
 //! `#pragma` and `_Pragma`: acted on, kept as one token for later stages, or dropped.
 
 use super::Limit;
-use super::conditional::rest_of_line;
+use super::binding::Definition;
 use super::directive::unquoted;
-use super::expand::Piece;
-use super::macro_table::Definition;
+use super::expander::Piece;
 use super::scanner::{Mode, Scanner};
 use super::stretch::EventKind;
 use crate::source::lexer::{Lexeme, Lexer};
@@ -13,7 +12,7 @@ use crate::source::{Loc, Symbol, TokenKind, sym};
 impl Scanner<'_> {
     pub fn pragma_directive(&mut self, hash: Lexeme) -> Result<(), Limit> {
         let mut pieces = self.expander.buffer();
-        pieces.extend(rest_of_line(&mut self.lexer).map(Piece::from));
+        pieces.extend(self.lexer.rest_of_line().map(Piece::from));
         if self.mode == Mode::MacroUse {
             self.pragma(&mut pieces, Loc(hash.start))?;
         } else {
@@ -39,7 +38,7 @@ impl Scanner<'_> {
         let text = destringified(literal.text());
         let mut lexer = Lexer::new(&text, self.lexer.lexicon);
         let mut pieces =
-            rest_of_line(&mut lexer).map(|lexeme| Piece { loc: name.loc, ..lexeme.into() }).collect();
+            lexer.rest_of_line().map(|lexeme| Piece { loc: name.loc, ..lexeme.into() }).collect();
         self.pragma(&mut pieces, name.loc)
     }
 
@@ -53,30 +52,13 @@ impl Scanner<'_> {
 
     /// Gives the token for a pragma that later stages need.
     fn run_pragma(&mut self, pieces: &mut Vec<Piece>) -> Result<Option<Symbol>, Limit> {
-        let word = |index: usize| pieces.get(index).map_or("", |piece| piece.sym.text());
-        let string = || pieces.iter().find_map(|piece| unquoted(piece.sym)).unwrap_or("");
-        let unexpanded_words = match (word(0), word(1)) {
+        let unexpanded_words = match first_words(pieces) {
             ("pack", _) => 1,
             ("clang", "attribute" | "force_cuda_host_device") => 2,
             ("OPENCL", "EXTENSION") => pieces.len(),
             ("clang" | "GCC", "diagnostic") if !self.stretch.end.is_system => pieces.len(),
-            (first, second) => {
-                let at = pieces.get(..2).map_or(0, |words| self.stretch.offset(words[1].loc));
-                match (first, second) {
-                    ("once", _) => {
-                        self.macros.write(
-                            self.visit.header.file.once,
-                            self.targets,
-                            Some(Definition::BUILTIN).into(),
-                        );
-                    }
-                    ("push_macro", "(") => self.macros.push(Symbol::identifier(string()), &mut self.targets),
-                    ("pop_macro", "(") => self.macros.pop(Symbol::identifier(string()), &mut self.targets),
-                    ("GCC" | "clang", "system_header") => self.stretch.end.is_system |= self.visit.depth > 0,
-                    ("GCC", "error") => self.error(at, string()),
-                    ("GCC", "warning") => self.event(at, EventKind::Warning(string().into())),
-                    _ => {}
-                }
+            _ => {
+                self.act_on_pragma(pieces);
                 return Ok(None);
             }
         };
@@ -85,8 +67,32 @@ impl Scanner<'_> {
             pieces[..unexpanded_words].iter().chain(&pieces[expanded]).map(|it| it.sym.text()).collect();
         Ok(Some(Symbol::intern(TokenKind::Pragma, &words.join(" "))))
     }
+
+    /// Carries out a pragma that is meant for the preprocessor.
+    fn act_on_pragma(&mut self, pieces: &[Piece]) {
+        let string = || pieces.iter().find_map(|piece| unquoted(piece.sym)).unwrap_or("");
+        let at = pieces.get(1).map_or(0, |word| self.stretch.offset(word.loc));
+        match first_words(pieces) {
+            ("once", _) => {
+                let mark = self.visit.header.file.once;
+                self.macros.write(mark, self.targets, Some(Definition::BUILTIN).into());
+            }
+            ("push_macro", "(") => self.macros.push(Symbol::identifier(string()), &mut self.targets),
+            ("pop_macro", "(") => self.macros.pop(Symbol::identifier(string()), &mut self.targets),
+            ("GCC" | "clang", "system_header") => self.stretch.end.is_system |= self.visit.depth > 0,
+            ("GCC", "error") => self.error(at, string()),
+            ("GCC", "warning") => self.event(at, EventKind::Warning(string().into())),
+            _ => {}
+        }
+    }
 }
 
+fn first_words(pieces: &[Piece]) -> (&'static str, &'static str) {
+    let word = |index: usize| pieces.get(index).map_or("", |piece| piece.sym.text());
+    (word(0), word(1))
+}
+
+/// The text that the operand of `_Pragma` stands for.
 fn destringified(literal: &str) -> String {
     let (prefix, quoted) = literal.split_once('"').unwrap_or_default();
     let (opening, closing) = if prefix.ends_with('R') { (quoted.find('('), ')') } else { (None, '"') };

@@ -1,6 +1,6 @@
 //! Turns what happened in a unit's stretches into findings.
 
-use super::stretch::EventKind;
+use super::stretch::{Event, EventKind, Include};
 use super::unit::Unit;
 use super::{Input, stale_guard};
 use crate::findings::{Code, Finding, Level, Note};
@@ -14,78 +14,84 @@ pub struct Missing {
 }
 
 pub fn add_findings(unit: &mut Unit, missing: &[Missing], input: &Input<'_>) {
-    unit.used_stand_ins = missing.iter().any(|it| it.has_stand_in);
-    let mut missing = missing.iter().peekable();
-    let (mut findings, mut clang_warnings) = (Vec::new(), Vec::new());
-    let mut stale_guards = stale_guard::Checker::new(unit, input);
-    // The targets that have gone without a real header so far.
-    let mut incomplete = TargetSet::EMPTY;
+    let mut reporter = Reporter {
+        unit,
+        stale_guards: stale_guard::Checker::new(unit, input),
+        incomplete: TargetSet::EMPTY,
+        findings: Vec::new(),
+        clang_warnings: Vec::new(),
+    };
+    let mut headers = missing.iter().peekable();
     for (index, span) in unit.spans.iter().enumerate() {
-        for event in &span.stretch.events {
-            let origin = || unit.origin_in(index, unit.token_range(index, event.at));
-            let finding =
-                |code, level, message, targets| Finding::new(code, level, message, origin(), targets);
-            match &event.kind {
-                EventKind::Skipped { .. } => {}
-                EventKind::Error { message, doubtful } => {
-                    let doubtful = event.targets & *doubtful & incomplete;
-                    findings.push(finding(
-                        Code::CompileError,
-                        Level::Error,
-                        message.to_string(),
-                        event.targets - doubtful,
-                    ));
-                    let message =
-                        format!("may fail, depending on macros from a header that was not found: {message}");
-                    findings.push(finding(Code::Undecided, Level::Warning, message, doubtful));
-                }
-                EventKind::Warning(message) => {
-                    clang_warnings.push(finding(
-                        Code::CompileError,
-                        Level::Warning,
-                        message.to_string(),
-                        event.targets,
-                    ));
-                }
-                EventKind::DeprecatedWaveSize(name) => {
-                    let message = format!(
-                        "macro '{name}' has been marked as deprecated: compile-time-constant access to the \
-                         wavefront size will be removed in a future release"
-                    );
-                    let notes = vec![Note { message: "macro marked 'deprecated' here".into(), place: None }];
-                    clang_warnings.push(Finding {
-                        notes,
-                        ..finding(Code::CompileError, Level::Warning, message, event.targets)
-                    });
-                }
-                EventKind::Unsupported(what) => {
-                    let message = format!("{what} is not supported, so the result may be incomplete");
-                    findings.push(finding(Code::Undecided, Level::Warning, message, event.targets));
-                }
-                EventKind::UndefinedGpuMacro(name) => {
-                    findings.extend(stale_guards.check(*name, origin, event.targets))
-                }
-            }
-        }
+        span.stretch.events.iter().for_each(|event| reporter.event(index, event));
         if let Some((header, include)) =
-            missing.next_if(|it| it.span == index).zip(span.stretch.include.as_ref())
+            headers.next_if(|it| it.span == index).zip(span.stretch.include.as_ref())
         {
-            incomplete |= include.targets;
-            if !header.has_stand_in {
-                let message = format!("'{}' file not found", include.header.name);
-                let origin = unit.origin_in(index, include.name_range.clone());
-                findings.push(Finding::new(
-                    Code::MissingInclude,
-                    Level::Warning,
-                    message,
-                    origin,
-                    include.targets,
-                ));
+            reporter.missing_header(header, include);
+        }
+    }
+    (unit.findings, unit.clang_warnings) = (merged(reporter.findings), merged(reporter.clang_warnings));
+    unit.used_stand_ins = missing.iter().any(|it| it.has_stand_in);
+}
+
+struct Reporter<'a> {
+    unit: &'a Unit,
+    stale_guards: stale_guard::Checker<'a>,
+    /// The targets that have gone without a real header so far.
+    incomplete: TargetSet,
+    findings: Vec<Finding>,
+    clang_warnings: Vec<Finding>,
+}
+
+impl Reporter<'_> {
+    fn event(&mut self, span: usize, event: &Event) {
+        let origin = || self.unit.origin_in(span, self.unit.token_range(span, event.at));
+        let warning = |code, message| Finding::new(code, Level::Warning, message, origin(), event.targets);
+        match &event.kind {
+            EventKind::Skipped { .. } => {}
+            EventKind::Error { message, doubtful } => {
+                let doubtful = event.targets & *doubtful & self.incomplete;
+                let (text, certain) = (message.to_string(), event.targets - doubtful);
+                self.findings.push(Finding::new(Code::CompileError, Level::Error, text, origin(), certain));
+                let text =
+                    format!("may fail, depending on macros from a header that was not found: {message}");
+                self.findings.push(Finding { targets: doubtful, ..warning(Code::Undecided, text) });
+            }
+            EventKind::Warning(message) => {
+                self.clang_warnings.push(warning(Code::CompileError, message.to_string()))
+            }
+            EventKind::DeprecatedWaveSize(name) => {
+                let message = format!(
+                    "macro '{name}' has been marked as deprecated: compile-time-constant access to the \
+                     wavefront size will be removed in a future release"
+                );
+                let notes = vec![Note { message: "macro marked 'deprecated' here".into(), place: None }];
+                self.clang_warnings.push(Finding { notes, ..warning(Code::CompileError, message) });
+            }
+            EventKind::Unsupported(what) => {
+                let message = format!("{what} is not supported, so the result may be incomplete");
+                self.findings.push(warning(Code::Undecided, message));
+            }
+            EventKind::UndefinedGpuMacro(name) => {
+                self.findings.extend(self.stale_guards.check(*name, origin, event.targets));
             }
         }
     }
-    unit.findings = merged(findings);
-    unit.clang_warnings = merged(clang_warnings);
+
+    fn missing_header(&mut self, header: &Missing, include: &Include) {
+        self.incomplete |= include.targets;
+        if !header.has_stand_in {
+            let message = format!("'{}' file not found", include.header.name);
+            let origin = self.unit.origin_in(header.span, include.name_range.clone());
+            self.findings.push(Finding::new(
+                Code::MissingInclude,
+                Level::Warning,
+                message,
+                origin,
+                include.targets,
+            ));
+        }
+    }
 }
 
 /// One finding for all the targets, and all the inclusions of a file, that share it.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::configuration::Configuration;
-use super::expand::Expander;
+use super::expander::Expander;
 use super::file::File;
 use super::macro_table::MacroTable;
 use super::report::Missing;
@@ -36,6 +36,12 @@ pub struct Visit {
     pub is_shared: bool,
 }
 
+impl Visit {
+    fn top_level(file: Arc<File>) -> Self {
+        Self { header: Header::outside_search_path(file), depth: 0, is_shared: false }
+    }
+}
+
 struct Run<'a> {
     environment: Environment<'a>,
     macros: MacroTable,
@@ -43,6 +49,7 @@ struct Run<'a> {
     unit: Unit,
     missing: Vec<Missing>,
     include_count: usize,
+    /// What has been spent of [`Limit::TotalSize`].
     size: usize,
 }
 
@@ -71,18 +78,11 @@ pub fn run(snapshot: &Snapshot, input: &Input<'_>) -> Result<Unit, Error> {
     run.macros.apply(&configuration.predefined);
     if input.options.dialect.is_cpp() {
         // Room for the usual headers, since growing copies the tokens and untouched room is free.
-        run.unit.tokens.reserve(1 << 20);
+        const USUAL_TOKENS: usize = 1 << 20;
+        run.unit.tokens.reserve(USUAL_TOKENS);
     }
 
-    let (definitions, includes) = command_line(input.options);
-    run.read_top_level(definitions, false, false)?;
-    if let Some(prelude) = headers::prelude(input.options, main.spliced.text()) {
-        run.read_top_level(snapshot.embedded(prelude), true, snapshot.records_headers())?;
-    }
-    run.read_top_level(includes, false, false)?;
-    let end = Loc(main.spliced.text().len() as u32);
-    run.read_top_level(main, false, false)?;
-    run.unit.tokens.push(Token { sym: sym::EOF, loc: end });
+    run.read_all(main)?;
     report::add_findings(&mut run.unit, &run.missing, input);
     run.expander.end_run();
     SPARE.set((run.macros, run.expander));
@@ -109,9 +109,22 @@ fn command_line(options: &CompileOptions) -> (Arc<File>, Arc<File>) {
 }
 
 impl Run<'_> {
-    fn read_top_level(&mut self, file: Arc<File>, is_system: bool, is_shared: bool) -> Result<(), Error> {
-        let visit = Visit { header: Header::outside_search_path(file, is_system), depth: 0, is_shared };
-        self.read(&visit, self.environment.configuration.all, None)
+    /// Reads the main file, after what the compiler and its flags put before it.
+    fn read_all(&mut self, main: Arc<File>) -> Result<(), Error> {
+        let Environment { input, configuration, search } = self.environment;
+        let (definitions, includes) = command_line(input.options);
+        self.read(&Visit::top_level(definitions), configuration.all, None)?;
+        if let Some(prelude) = headers::prelude(input.options, main.spliced.text()) {
+            let mut visit = Visit::top_level(search.snapshot.embedded(prelude));
+            visit.header.is_system = true;
+            visit.is_shared = search.snapshot.records_headers();
+            self.read(&visit, configuration.all, None)?;
+        }
+        self.read(&Visit::top_level(includes), configuration.all, None)?;
+        let end = Loc(main.spliced.text().len() as u32);
+        self.read(&Visit::top_level(main), configuration.all, None)?;
+        self.unit.tokens.push(Token { sym: sym::EOF, loc: end });
+        Ok(())
     }
 
     fn read(

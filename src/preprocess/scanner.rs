@@ -4,7 +4,8 @@
 //! cursor always runs, and cursors that reach the same offset become one, so tokens come out in source
 //! order and text that all targets see is scanned once.
 
-use super::expand::Expander;
+use super::binding::Binding;
+use super::expander::Expander;
 use super::macro_table::MacroTable;
 use super::run::{Environment, Visit};
 use super::search::HeaderName;
@@ -46,8 +47,10 @@ pub struct Scanner<'a> {
     first_token: usize,
     /// Who sees the output, from which position on.
     audience: (TargetSet, u32),
+    /// What the stretches before this one have spent of [`Limit::TotalSize`].
     earlier_size: usize,
     error_counts: [u8; TargetSet::CAPACITY],
+    /// The answers that `__has_include` gave.
     pub probes: Vec<(HeaderName, bool)>,
     /// False once the result depends on something that a recording does not hold.
     pub is_repeatable: bool,
@@ -84,13 +87,14 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn scan(mut self, start: &FileState) -> Result<Stretch, Error> {
-        self.macros.start_stretch();
+        self.macros.start_stretch(self.is_repeatable);
         self.expander.start_stretch();
         self.stretch.end = start.clone();
         self.run_cursors().map_err(|limit| {
             let at = self.expander.outermost_use.unwrap_or(self.lexer.at as u32);
             Error::Limit { limit, place: self.visit.header.file.spliced.place(at..at) }
         })?;
+        self.stretch.end.drop_superseded_markers();
         if self.is_repeatable {
             let (reads, writes) = self.macros.reads_and_writes();
             let tokens = self.output[self.first_token..].into();
@@ -106,41 +110,36 @@ impl<'a> Scanner<'a> {
             && let Some(cursor) = self.stretch.end.cursors.pop()
         {
             let (first, _) = scanned.unwrap_or((cursor.at as usize, 0));
-            (self.lexer.at, self.targets, self.groups) = (cursor.at as usize, cursor.targets, cursor.groups);
-            self.yield_at = self
-                .stretch
-                .end
-                .cursors
-                .last()
-                .map_or(usize::MAX, |next| next.at.max(cursor.at + 1) as usize);
+            let next = self.stretch.end.cursors.last();
+            self.yield_at = next.map_or(usize::MAX, |next| next.at.max(cursor.at + 1) as usize);
+            self.resume(cursor);
             self.show_to(self.targets);
             if self.lexer.lexicon.assembly {
                 self.scan_text::<true>()?
             } else {
                 self.scan_text::<false>()?
             }
-            let groups = std::mem::take(&mut self.groups);
-            self.park(Cursor { at: self.lexer.at as u32, targets: self.targets, groups });
+            self.park(self.cursor());
             scanned = Some((first, self.lexer.at));
         }
         self.show_to(TargetSet::EMPTY);
-        // Text counts too, or skipping a huge group over and over would be free.
+        /// Text counts too, or skipping a huge group over and over would be free.
+        const BYTES_PER_TOKEN: usize = 16;
         let bytes = scanned.map_or(0, |(first, last)| last.saturating_sub(first));
-        self.add_size(self.position() as usize + bytes / 16)
+        self.add_size(self.position() as usize + bytes / BYTES_PER_TOKEN)
     }
 
+    /// Runs the current cursor until it is another's turn. Assembly keeps its blanks, as tokens.
     fn scan_text<const ASSEMBLY: bool>(&mut self) -> Result<(), Limit> {
         while self.lexer.at < self.yield_at {
             let previous_end = self.lexer.at;
             let lexeme = self.lexer.next_token();
             if ASSEMBLY && (lexeme.starts_line || lexeme.after_space) {
-                self.emit(
-                    if lexeme.starts_line { sym::NEWLINE } else { sym::SPACE },
-                    Loc(previous_end as u32),
-                );
+                let blank = if lexeme.starts_line { sym::NEWLINE } else { sym::SPACE };
+                self.emit(blank, Loc(previous_end as u32));
             }
             if lexeme.sym.is_identifier() {
-                if self.macros.read(lexeme.sym) != Default::default() {
+                if self.macros.read(lexeme.sym) != Binding::UNDEFINED {
                     self.macro_use(lexeme)?;
                     continue;
                 }
@@ -176,6 +175,15 @@ impl<'a> Scanner<'a> {
         (lexer, name)
     }
 
+    /// Where the running cursor stands.
+    pub fn cursor(&self) -> Cursor {
+        Cursor { at: self.lexer.at as u32, targets: self.targets, groups: Groups::from_slice(&self.groups) }
+    }
+
+    pub fn resume(&mut self, cursor: Cursor) {
+        (self.lexer.at, self.targets, self.groups) = (cursor.at as usize, cursor.targets, cursor.groups);
+    }
+
     /// Leaves targets to wait for their turn.
     pub fn park(&mut self, cursor: Cursor) {
         if cursor.targets.is_empty() {
@@ -191,7 +199,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn park_here(&mut self, targets: TargetSet) {
-        self.park(Cursor { at: self.lexer.at as u32, targets, groups: self.groups.clone() });
+        self.park(Cursor { targets, ..self.cursor() });
     }
 
     pub fn stop_cursor(&mut self) {
@@ -233,9 +241,9 @@ impl<'a> Scanner<'a> {
         // Clang gives up after 20; a fault in a macro could otherwise repeat millions of times.
         const MOST_ERRORS: u8 = 100;
         if !self.targets.filter(|target| self.error_counts[target] < MOST_ERRORS).is_empty() {
-            self.targets
-                .iter()
-                .for_each(|target| self.error_counts[target] = self.error_counts[target].saturating_add(1));
+            for target in self.targets.iter() {
+                self.error_counts[target] = self.error_counts[target].saturating_add(1);
+            }
             let doubtful = self.targets_that_tested_undefined_macros();
             self.event(at, EventKind::Error { message: message.into(), doubtful });
         }

@@ -33,8 +33,8 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn outside_search_path(file: Arc<File>, is_system: bool) -> Self {
-        Self { file, next_source: None, is_system, is_stand_in: false }
+    pub fn outside_search_path(file: Arc<File>) -> Self {
+        Self { file, next_source: None, is_system: false, is_stand_in: false }
     }
 }
 
@@ -56,6 +56,7 @@ enum Source {
 
 pub struct SearchPath {
     sources: Vec<Source>,
+    /// The sources before it serve only `#include "name"`.
     first_angled: usize,
     /// By name and first source.
     results: Cache<(Symbol, usize), Option<Header>>,
@@ -97,7 +98,7 @@ impl Search<'_> {
         if name.is_absolute() || !header.is_angled && next_source.is_none() {
             let beside = includer.file.path().parent().unwrap_or(Path::new("")).join(name);
             if let Some(file) = self.file(&beside)? {
-                return Ok(Some(Header::outside_search_path(file, false)));
+                return Ok(Some(Header::outside_search_path(file)));
             }
         }
         let first = next_source.unwrap_or(if header.is_angled { self.path.first_angled } else { 0 });

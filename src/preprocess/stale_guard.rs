@@ -18,6 +18,7 @@ use crate::toolchain::{Processor, Toolchain, gpu_macros, is_gpu_macro};
 
 pub const WAVE_SIZE_MACROS: [Symbol; 2] = [sym::WAVE_SIZE_MACRO, sym::WAVE_SIZE_MACRO_RESERVED];
 
+/// What follows leading underscores and a stem in either case.
 fn strip_stem<'a>(name: &'a str, stem: &str) -> Option<&'a str> {
     let (start, rest) = name.strip_prefix('_')?.trim_start_matches('_').split_at_checked(stem.len())?;
     start.eq_ignore_ascii_case(stem).then_some(rest)
@@ -52,14 +53,19 @@ pub fn is_stale_gpu_macro(name: Symbol, toolchain: &Toolchain) -> bool {
 
 /// The real macro that differs only in case and underscores, or else, in a long name, by a slip or two.
 fn intended_macro(name: &str) -> Option<&'static str> {
-    let letters = |name: &str| name.replace('_', "").to_ascii_lowercase();
-    let wanted = letters(name);
-    let distances =
-        gpu_macros().iter().map(|real| (strsim::osa_distance(&letters(real), &wanted), real.as_str()));
-    distances
-        .min()
-        .filter(|&(distance, _)| distance == 0 || distance <= 2 && wanted.len() > 12)
-        .map(|(_, real)| real)
+    const LONGEST_SHORT_NAME: usize = 12;
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+    }
+    let mut real_names = gpu_macros().iter().map(String::as_str);
+    if letters(name).count() <= LONGEST_SHORT_NAME {
+        return real_names.find(|real| letters(real).eq(letters(name)));
+    }
+    let spelled = |name| letters(name).map(char::from).collect::<String>();
+    let wanted = spelled(name);
+    let (slips, nearest) =
+        real_names.map(|real| (strsim::osa_distance(&spelled(real), &wanted), real)).min()?;
+    (slips <= 2).then_some(nearest)
 }
 
 pub struct Checker<'a> {

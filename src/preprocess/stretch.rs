@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::macro_table::{Bindings, Definition};
+use super::binding::{Bindings, Definition};
 use super::search::HeaderName;
 use crate::source::{Loc, Symbol, Token, Variation};
 use crate::target_set::TargetSet;
@@ -57,6 +57,18 @@ impl FileState {
     pub fn start(targets: TargetSet, is_system: bool) -> Self {
         let cursors = [Cursor { at: 0, targets, groups: Groups::new() }].into();
         Self { cursors, line_markers: Vec::new(), is_system }
+    }
+
+    /// Each stretch has its own copy of the state, so only the last `#line` of each target is carried on.
+    pub fn drop_superseded_markers(&mut self) {
+        let mut marked = TargetSet::EMPTY;
+        self.line_markers.reverse();
+        self.line_markers.retain(|marker| {
+            let is_in_force = !marked.includes(marker.targets);
+            marked |= marker.targets;
+            is_in_force
+        });
+        self.line_markers.reverse();
     }
 }
 

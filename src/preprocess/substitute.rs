@@ -4,75 +4,16 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::Limit;
-use super::definition::{Macro, Role};
-use super::expand::Piece;
+use super::arguments::Call;
+use super::definition::Role;
+use super::expander::Piece;
 use super::scanner::Scanner;
 use crate::source::lexer::Lexer;
 use crate::source::{Loc, Symbol, TokenKind, sym};
 
-/// Positions in a call's pieces.
-#[derive(Clone, Copy)]
-struct Argument {
-    written_end: u32,
-    expanded: Option<[u32; 2]>,
-}
-
-/// One use of a macro.
-pub struct Call<'m> {
-    pub parsed: &'m Macro,
-    /// The arguments as written, followed by those that have been expanded.
-    pub pieces: Vec<Piece>,
-    arguments: SmallVec<[Argument; 4]>,
-    /// Whether `, ## __VA_ARGS__` loses its comma.
-    pub omits_variadic: bool,
-    pub body_loc: u32,
-}
-
-impl<'m> Call<'m> {
-    pub fn new(parsed: &'m Macro, pieces: Vec<Piece>) -> Self {
-        Self { parsed, pieces, arguments: SmallVec::new(), omits_variadic: false, body_loc: 0 }
-    }
-
-    /// Makes an argument of the pieces since the last one.
-    pub fn end_argument(&mut self) {
-        self.arguments.push(Argument { written_end: self.pieces.len() as u32, expanded: None });
-    }
-
-    pub fn argument_count(&self) -> usize {
-        self.arguments.len()
-    }
-
-    pub fn written(&self, argument: usize) -> Range<usize> {
-        let start = argument.checked_sub(1).map_or(0, |previous| self.arguments[previous].written_end);
-        start as usize..self.arguments[argument].written_end as usize
-    }
-
-    #[inline]
-    pub fn body_piece(&self, index: usize) -> Piece {
-        let lexeme = self.parsed.body[index].lexeme;
-        Piece::new(lexeme.sym, Loc(self.body_loc + index as u32), lexeme.after_space)
-    }
-
-    /// The index after the operand that starts at one.
-    fn operand_end(&self, index: usize) -> usize {
-        match self.parsed.body[index].role {
-            Role::Stringify => self.operand_end(index + 1),
-            Role::Optional(close) => close as usize + 1,
-            _ => index + 1,
-        }
-    }
-
-    /// Whether the operand at an index ends `, ## __VA_ARGS__`, which pastes nothing.
-    fn is_variadic_after_comma(&self, index: usize) -> bool {
-        let body = &self.parsed.body;
-        self.parsed.is_variadic
-            && body[index].role == Role::Parameter(self.arguments.len() as u16 - 1)
-            && body[index - 2].lexeme.sym == sym::COMMA
-    }
-}
+/// What pasting counts as, against the limits.
+const PASTED_BYTES_PER_TOKEN: usize = 4;
 
 impl Scanner<'_> {
     pub fn substitute(&mut self, call: &mut Call<'_>) -> Result<Vec<Piece>, Limit> {
@@ -106,10 +47,7 @@ impl Scanner<'_> {
             } else if !call.is_variadic_after_comma(index) {
                 self.paste(out, first, call.body_piece(index - 1).loc)?;
             } else if call.omits_variadic {
-                out[first - 1].sym = sym::EMPTY;
-                if let Some(before) = out.iter_mut().rfind(|piece| piece.sym != sym::EMPTY) {
-                    before.lost_its_comma = true;
-                }
+                drop_comma(out, first - 1);
             }
             index = end;
         }
@@ -130,13 +68,16 @@ impl Scanner<'_> {
             Role::Plain | Role::Paste => out.push(written),
             Role::Parameter(parameter) => {
                 let parameter = usize::from(parameter);
-                let range =
-                    if as_written { call.written(parameter) } else { self.expanded(call, parameter)? };
+                let range = if as_written {
+                    call.written(parameter)
+                } else {
+                    self.expanded_argument(call, parameter)?
+                };
                 self.add_work(range.len())?;
                 out.extend_from_slice(&call.pieces[range]);
             }
             Role::Optional(close) => {
-                if !self.expanded(call, call.arguments.len() - 1)?.is_empty() {
+                if !self.expanded_argument(call, call.last_argument())?.is_empty() {
                     self.substitute_range(call, index + 2..close as usize, out)?;
                 }
                 if out[first..].iter().all(|piece| piece.sym == sym::EMPTY) {
@@ -149,16 +90,6 @@ impl Scanner<'_> {
             out.push(Piece { sym: sym::EMPTY, ..written });
         }
         Ok(())
-    }
-
-    fn expanded(&mut self, call: &mut Call<'_>, parameter: usize) -> Result<Range<usize>, Limit> {
-        if let Some([start, end]) = call.arguments[parameter].expanded {
-            return Ok(start as usize..end as usize);
-        }
-        let written = call.written(parameter);
-        let range = self.expand_alone(&mut call.pieces, written)?;
-        call.arguments[parameter].expanded = Some([range.start as u32, range.end as u32]);
-        Ok(range)
     }
 
     fn stringify(&mut self, call: &mut Call<'_>, hash: usize, out: &mut Vec<Piece>) -> Result<(), Limit> {
@@ -191,15 +122,13 @@ impl Scanner<'_> {
                 let mut text = std::mem::take(&mut self.expander.pasted);
                 text.clear();
                 text.extend([before.sym.text(), after.sym.text()]);
-                self.add_work(text.len() / 4)?;
+                self.add_work(text.len() / PASTED_BYTES_PER_TOKEN)?;
                 let mut lexer = Lexer::new(&text, self.lexer.lexicon);
                 let joined = lexer.next_token();
                 if lexer.at < text.len() || joined.start > 0 {
                     if !self.lexer.lexicon.assembly {
-                        self.error_at(
-                            loc,
-                            format!("pasting formed '{text}', an invalid preprocessing token"),
-                        );
+                        let message = format!("pasting formed '{text}', an invalid preprocessing token");
+                        self.error_at(loc, message);
                     }
                     out[right].after_space = false;
                     return Ok(());
@@ -210,6 +139,13 @@ impl Scanner<'_> {
         };
         out.remove(right);
         Ok(())
+    }
+}
+
+fn drop_comma(pieces: &mut [Piece], comma: usize) {
+    pieces[comma].sym = sym::EMPTY;
+    if let Some(before) = pieces.iter_mut().rfind(|piece| piece.sym != sym::EMPTY) {
+        before.lost_its_comma = true;
     }
 }
 

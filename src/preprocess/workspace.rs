@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::hash::Hash;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -21,20 +22,29 @@ use crate::source::{ReadError, SourceFile};
 #[derive(Default)]
 pub struct Workspace(RwLock<Snapshot>);
 
+/// The state of the files, which stays as it is during a run.
 #[derive(Default)]
 pub struct Snapshot {
     /// By real path.
     buffers: FxHashMap<PathBuf, String>,
     /// By the path as it was spelled; `None` where there is no such file. Main files are not kept.
     headers: Cache<OsString, Option<Arc<File>>>,
+    /// Whether a folder that was searched exists.
+    folders: Cache<OsString, bool>,
     embedded: Cache<&'static str, Arc<File>>,
     search_paths: Cache<SearchKey, Arc<SearchPath>>,
     configurations: Cache<ConfigurationKey, Arc<Configuration>>,
     runs: AtomicUsize,
     is_for_one_file: bool,
+    is_in_memory: bool,
 }
 
 impl Workspace {
+    /// One whose only files are its buffers and the embedded headers, whatever an `#include` names.
+    pub fn in_memory() -> Self {
+        Self(RwLock::new(Snapshot { is_in_memory: true, ..Snapshot::default() }))
+    }
+
     /// Saves the time and memory of recording headers for later runs.
     pub fn expect_one_file(&self) {
         self.change().is_for_one_file = true;
@@ -55,8 +65,8 @@ impl Workspace {
 
     /// Uses `text` in place of the file, which need not exist.
     pub fn set_buffer(&self, path: &Path, text: String) {
-        let path = real_path(path);
         let mut snapshot = self.change();
+        let path = snapshot.buffer_path(path);
         if snapshot.buffers.get(&path) != Some(&text) {
             let is_new = snapshot.buffers.insert(path.clone(), text).is_none();
             snapshot.forget(|_, file| file.map_or(is_new, |file| file.real_path() == path));
@@ -64,8 +74,8 @@ impl Workspace {
     }
 
     pub fn clear_buffer(&self, path: &Path) {
-        let path = real_path(path);
         let mut snapshot = self.change();
+        let path = snapshot.buffer_path(path);
         if snapshot.buffers.remove(&path).is_some() {
             snapshot.forget(|_, file| file.is_some_and(|file| file.real_path() == path));
         }
@@ -75,6 +85,7 @@ impl Workspace {
     pub fn refresh(&self) -> bool {
         let snapshot = self.change();
         snapshot.search_paths.lock().clear();
+        snapshot.folders.lock().clear();
         snapshot.forget(|path, file| {
             let on_disk = fs::metadata(path).ok().filter(|metadata| !metadata.is_dir());
             let version = on_disk.map(|metadata| Version::of(path, &metadata));
@@ -96,6 +107,7 @@ impl Snapshot {
         }
     }
 
+    /// Drops what is known of the stale headers, and says whether there were any.
     fn forget(&self, is_stale: impl Fn(&Path, Option<&File>) -> bool) -> bool {
         let mut headers = self.headers.lock();
         let any = headers.extract_if(|path, file| is_stale(Path::new(path), file.as_deref())).count() > 0;
@@ -105,12 +117,19 @@ impl Snapshot {
         any
     }
 
+    fn buffer_path(&self, path: &Path) -> PathBuf {
+        if self.is_in_memory { path.to_owned() } else { real_path(path) }
+    }
+
     /// Reads a file afresh.
     pub fn load(&self, path: &Path) -> Result<Arc<File>, ReadError> {
         if !self.buffers.is_empty()
-            && let Some(text) = self.buffers.get(&real_path(path))
+            && let Some(text) = self.buffers.get(&self.buffer_path(path))
         {
             return Ok(File::from_buffer(SourceFile::decode(path.to_owned(), text.clone().into_bytes())?));
+        }
+        if self.is_in_memory {
+            return Err(ReadError::Io(ErrorKind::NotFound.into()));
         }
         let metadata = fs::metadata(path).map_err(ReadError::Io)?;
         Ok(File::from_disk(SourceFile::read_with(path, &metadata)?, &metadata))
@@ -121,13 +140,23 @@ impl Snapshot {
         if let Some(known) = self.headers.lock().get(path.as_os_str()) {
             return Ok(known.clone());
         }
-        let file = match self.load(path) {
-            Ok(file) => Some(file),
-            Err(ReadError::Io(error)) if error.kind() != std::io::ErrorKind::PermissionDenied => None,
-            Err(_) if !path.exists() || path.is_dir() => None,
-            Err(error) => return Err(error),
-        };
+        let file = if self.may_exist(path) { self.load_if_present(path)? } else { None };
         Ok(self.headers.lock().entry(path.into()).or_insert(file).clone())
+    }
+
+    /// Most folders of a search path have no `bits/` at all, and one system call settles that for all in it.
+    fn may_exist(&self, path: &Path) -> bool {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && self.buffers.is_empty());
+        folder.is_none_or(|folder| self.folders.get_or_make(folder.into(), |_| folder.is_dir()))
+    }
+
+    fn load_if_present(&self, path: &Path) -> Result<Option<Arc<File>>, ReadError> {
+        match self.load(path) {
+            Ok(file) => Ok(Some(file)),
+            Err(ReadError::Io(error)) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
+            Err(_) if !path.exists() || path.is_dir() => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     pub fn embedded(&self, header: Embedded) -> Arc<File> {

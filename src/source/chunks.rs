@@ -39,8 +39,10 @@ pub fn recent_word(padded: u128, intern: impl FnOnce() -> Symbol) -> Symbol {
     thread_local! {
         static RECENT: [Cell<([u64; 2], Symbol)>; 1 << BITS] = const { [const { Cell::new(UNUSED) }; _] };
     }
+    /// Two to the 64th over the golden ratio, which spreads keys over the top bits.
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
     let key = [padded as u64, (padded >> 64) as u64];
-    let hash = (key[0] ^ key[1].rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = (key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER);
     RECENT.with(|recent| {
         let entry = &recent[(hash >> (u64::BITS - BITS)) as usize];
         if entry.get().0 != key {

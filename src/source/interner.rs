@@ -8,49 +8,22 @@ use std::sync::{Mutex, OnceLock};
 use bumpalo::Bump;
 use rustc_hash::FxHasher;
 
-const FIRST_CHUNK_BITS: u32 = 9;
-
-/// A list whose items never move, in chunks that double in size.
-pub struct StableList<T> {
-    chunks: [OnceLock<Box<[OnceLock<T>]>>; (u32::BITS - FIRST_CHUNK_BITS) as usize],
-}
-
-impl<T> StableList<T> {
-    pub const fn new() -> Self {
-        Self { chunks: [const { OnceLock::new() }; _] }
-    }
-
-    #[inline]
-    fn locate(index: u32) -> (usize, usize) {
-        let shifted = index + (1 << FIRST_CHUNK_BITS);
-        let bits = shifted.ilog2();
-        ((bits - FIRST_CHUNK_BITS) as usize, (shifted - (1 << bits)) as usize)
-    }
-
-    #[inline]
-    pub fn get(&self, index: u32) -> &T {
-        let (chunk, offset) = Self::locate(index);
-        self.chunks[chunk].get().and_then(|items| items[offset].get()).expect("an index that was set")
-    }
-
-    /// The first value set at an index stays.
-    pub fn set(&self, index: u32, item: T) {
-        let (chunk, offset) = Self::locate(index);
-        let new_chunk =
-            || (0..1usize << (chunk as u32 + FIRST_CHUNK_BITS)).map(|_| OnceLock::new()).collect();
-        self.chunks[chunk].get_or_init(new_chunk)[offset].get_or_init(|| item);
-    }
-}
+use super::stable_list::StableList;
 
 pub const TAG_BITS: u32 = 3;
+pub const TAG_MASK: u32 = (1 << TAG_BITS) - 1;
 const FIRST_TABLE_BITS: usize = 11;
+/// Tables grow fourfold, since each step moves every entry and touches new pages.
+const GROWTH_BITS: usize = 2;
+/// The last table has a slot for every id.
+const TABLE_COUNT: usize = (u32::BITS as usize - FIRST_TABLE_BITS) / GROWTH_BITS + 1;
 
 /// Maps a text and a small tag to an id: a dense index, shifted left, with the tag in the low bits.
 pub struct Interner {
     texts: StableList<&'static str>,
-    /// Open-addressed tables of `hash << 32 | id`, each twice the size of the one before. An outgrown
+    /// Open-addressed tables of `hash << 32 | id`, each larger than the one before. An outgrown
     /// table stays, since a reader may still be in it; a miss there is tried again under the lock.
-    tables: [OnceLock<Box<[AtomicU64]>>; 20],
+    tables: [OnceLock<Box<[AtomicU64]>>; TABLE_COUNT],
     current_table: AtomicUsize,
     count: AtomicUsize,
     storage: Mutex<Option<Bump>>,
@@ -87,8 +60,9 @@ impl Interner {
 
     #[inline]
     fn table(&self, level: usize) -> &[AtomicU64] {
-        self.tables[level]
-            .get_or_init(|| (0..1usize << (FIRST_TABLE_BITS + level)).map(|_| 0.into()).collect())
+        self.tables[level].get_or_init(|| {
+            (0..1usize << (FIRST_TABLE_BITS + GROWTH_BITS * level)).map(|_| 0.into()).collect()
+        })
     }
 
     /// The id, or the free slot where it belongs.
@@ -100,7 +74,7 @@ impl Interner {
             let slot = &table[at & (table.len() - 1)];
             let entry = slot.load(Acquire);
             let id = entry as u32;
-            if (entry >> 32) as u32 == hash && id % (1 << TAG_BITS) == tag && self.text(id) == text {
+            if (entry >> 32) as u32 == hash && id & TAG_MASK == tag && self.text(id) == text {
                 return Ok(id);
             }
             if entry == 0 {
@@ -125,7 +99,8 @@ impl Interner {
         let id = (index as u32) << TAG_BITS | tag;
         slot.store(u64::from(hash) << 32 | u64::from(id), Release);
         let level = self.current_table.load(Relaxed);
-        if index * 8 > self.table(level).len() * 5 {
+        let is_crowded = index > self.table(level).len() / 8 * 5;
+        if is_crowded {
             self.grow(level);
         }
         id

@@ -1,48 +1,12 @@
 //! Splits spliced text into preprocessing tokens.
 
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
 
 use super::chunks::{Chunk, recent_word, run_end, run_length};
+use super::lexicon::Lexicon;
 use super::punctuators::{lone_punctuator, longest_punctuator};
 use super::{Symbol, TokenKind, sym};
-use crate::options::{Dialect, Language};
-
-/// The ways in which dialects split text differently.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Lexicon {
-    pub(super) cpp: bool,
-    pub(super) spaceship: bool,
-    raw_strings: bool,
-    unicode_strings: bool,
-    utf8_characters: bool,
-    pub(super) digit_separators: bool,
-    pub assembly: bool,
-}
-
-impl Lexicon {
-    pub fn new(dialect: Dialect, clang_version: u8) -> Self {
-        let newest = Self::from(dialect);
-        Self { raw_strings: newest.raw_strings && (newest.cpp || clang_version >= 19), ..newest }
-    }
-}
-
-impl From<Dialect> for Lexicon {
-    fn from(dialect: Dialect) -> Self {
-        let cpp = dialect.is_cpp();
-        let c_since = |year| dialect.language == Language::C && dialect.standard >= year;
-        let cpp_since = |year| cpp && dialect.standard >= year;
-        let assembly = matches!(dialect.language, Language::Assembly | Language::AssemblyWithPreprocessor);
-        Self {
-            cpp,
-            spaceship: cpp_since(2020),
-            raw_strings: cpp_since(2011) || c_since(1999) && dialect.gnu,
-            unicode_strings: cpp_since(2011) || c_since(2011),
-            utf8_characters: cpp_since(2017) || c_since(2023),
-            digit_separators: cpp_since(2014) || c_since(2023),
-            assembly,
-        }
-    }
-}
+use crate::options::Dialect;
 
 /// The spellings in a text, such as that of a pragma token.
 pub fn lex(text: &str, dialect: Dialect) -> Vec<Symbol> {
@@ -50,6 +14,7 @@ pub fn lex(text: &str, dialect: Dialect) -> Vec<Symbol> {
     std::iter::repeat_with(|| lexer.next_token().sym).take_while(|&symbol| symbol != sym::EOF).collect()
 }
 
+/// A token as it stands in its text.
 #[derive(Clone, Copy, Debug)]
 pub struct Lexeme {
     pub sym: Symbol,
@@ -70,12 +35,13 @@ pub struct Lexer<'a> {
 
 /// Written without branches, so that it is applied to a whole chunk at once.
 #[inline(always)]
-pub(super) fn is_word(byte: u8) -> bool {
-    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte >= 0x80)
+pub(super) fn is_ascii_word(byte: u8) -> bool {
+    let lower_case = byte | 0x20;
+    (lower_case.wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
 
-/// The first byte of one, as pasted from a web page.
-const NO_BREAK_SPACE: u8 = 0xc2;
+const VERTICAL_TAB: u8 = 0x0b;
+const FORM_FEED: u8 = 0x0c;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 impl<'a> Lexer<'a> {
@@ -89,6 +55,18 @@ impl<'a> Lexer<'a> {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
+    /// The character at an offset, unless it is ASCII.
+    #[inline]
+    fn wide_character(&self, at: usize) -> Option<char> {
+        if self.byte(at).is_ascii() { None } else { self.text.get(at..)?.chars().next() }
+    }
+
+    /// Outside ASCII, all but white space is taken as part of a name.
+    #[inline]
+    fn wide_letter(&self, at: usize) -> Option<char> {
+        self.wide_character(at).filter(|it| !it.is_whitespace())
+    }
+
     /// `sym::EOF` at the end of the text.
     #[inline(always)]
     pub fn next_token(&mut self) -> Lexeme {
@@ -98,6 +76,10 @@ impl<'a> Lexer<'a> {
     /// `sym::EOF` at the end of the line, which is not consumed.
     pub fn next_in_line(&mut self) -> Lexeme {
         self.token::<false>()
+    }
+
+    pub fn rest_of_line(&mut self) -> impl Iterator<Item = Lexeme> {
+        std::iter::repeat_with(|| self.next_in_line()).take_while(|lexeme| lexeme.sym != sym::EOF)
     }
 
     /// The name in `"name"` or `<name>`, where a backslash or `//` means nothing, and whether it is angled.
@@ -118,7 +100,7 @@ impl<'a> Lexer<'a> {
     pub fn skip_blanks<const ACROSS_LINES: bool>(&mut self) -> bool {
         // Whether a space comes next is hard to predict, so the first is passed without a branch.
         let at = self.at + usize::from(self.byte(self.at) == b' ');
-        if matches!(self.byte(at), 0..=b' ' | b'/' | NO_BREAK_SPACE) | (self.at == 0) {
+        if matches!(self.byte(at), 0..=b' ' | b'/' | 0x80..) | (self.at == 0) {
             return self.skip_many_blanks::<ACROSS_LINES>();
         }
         self.at = at;
@@ -145,8 +127,11 @@ impl<'a> Lexer<'a> {
                     at += 1;
                 }
                 b'/' if matches!(self.byte(at + 1), b'/' | b'*') => at = self.comment_end(at),
-                0x0b | 0x0c => at += 1,
-                NO_BREAK_SPACE if self.byte(at + 1) == 0xa0 => at += 2,
+                VERTICAL_TAB | FORM_FEED => at += 1,
+                // Such as a no-break space from a web page, which costs only a warning in Clang.
+                0x80.. if let Some(blank) = self.wide_character(at).filter(|it| it.is_whitespace()) => {
+                    at += blank.len_utf8()
+                }
                 _ => break,
             }
         }
@@ -163,6 +148,7 @@ impl<'a> Lexer<'a> {
             return self.line_end(start);
         }
         let bytes = self.text.as_bytes();
+        // The earliest that the closing slash can be is in `/**/`.
         let from = bytes.len().min(start + 3);
         let slash = memchr_iter(b'/', &bytes[from..]).map(|at| from + at).find(|&at| bytes[at - 1] == b'*');
         if slash.is_none() {
@@ -179,26 +165,32 @@ impl<'a> Lexer<'a> {
         let first = self.byte(start);
         let (sym, end) = match lone_punctuator(first, self.byte(start + 1)) {
             Some(symbol) => (symbol, start + 1),
-            None if is_word(first) => self.word_or_number(start),
+            None if is_ascii_word(first) => self.word_or_number(start),
             None => self.other_token(start),
         };
         self.at = end;
         Lexeme { sym, start: start as u32, after_space: start != previous_end, starts_line }
     }
 
-    fn word_end(&self, from: usize) -> usize {
+    pub(super) fn word_end(&self, mut at: usize) -> usize {
         let has_dollars = !self.lexicon.assembly;
-        run_end(self.text.as_bytes(), from, |byte| is_word(byte) | has_dollars & (byte == b'$'))
+        loop {
+            at = run_end(self.text.as_bytes(), at, |byte| is_ascii_word(byte) | has_dollars & (byte == b'$'));
+            match self.wide_letter(at) {
+                Some(letter) => at += letter.len_utf8(),
+                None => return at,
+            }
+        }
     }
 
     /// The end of a word that is shorter than a [`Chunk`], and the word padded with zeros.
     #[inline(always)]
     fn short_word(&self, start: usize) -> Option<(usize, u128)> {
         let chunk: &Chunk = self.text.as_bytes().get(start..)?.first_chunk()?;
-        let length = run_length(chunk, is_word);
+        let length = run_length(chunk, is_ascii_word);
         // What follows can make it the start of a literal, or of a longer number or name.
         let goes_on = match *chunk.get(length)? {
-            b'"' | b'\'' | b'$' => true,
+            b'"' | b'\'' | b'$' | 0x80.. => true,
             b'.' | b'+' | b'-' => chunk[0].is_ascii_digit(),
             _ => false,
         };
@@ -228,7 +220,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    fn spelling(&self, kind: TokenKind, start: usize, end: usize) -> (Symbol, usize) {
+    pub(super) fn spelling(&self, kind: TokenKind, start: usize, end: usize) -> (Symbol, usize) {
         (Symbol::intern(kind, &self.text[start..end]), end)
     }
 
@@ -237,6 +229,7 @@ impl<'a> Lexer<'a> {
             [] | [b'\n', ..] => (sym::EOF, start),
             [b'.', b'0'..=b'9', ..] => self.spelling(TokenKind::Number, start, self.number_end(start)),
             [b'"' | b'\'', ..] => self.literal(start, start),
+            [0x80..=0xff, ..] => self.uncached_word(start),
             [b'$', ..] if !self.lexicon.assembly => self.uncached_word(start),
             rest => match longest_punctuator(rest, self.lexicon) {
                 Some((symbol, length)) => (symbol, start + length),
@@ -251,71 +244,10 @@ impl<'a> Lexer<'a> {
             at += match (self.byte(at), self.byte(at + 1)) {
                 (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => 2,
                 (b'\'', next) if self.lexicon.digit_separators && next.is_ascii_alphanumeric() => 2,
-                (byte, _) if byte == b'.' || is_word(byte) => 1,
+                (byte, _) if byte == b'.' || is_ascii_word(byte) => 1,
+                (0x80.., _) if let Some(letter) = self.wide_letter(at) => letter.len_utf8(),
                 _ => return at,
             };
         }
-    }
-
-    fn prefixed_literal(&self, start: usize, quote: usize) -> Option<(Symbol, usize)> {
-        if let Some(end) = self.raw_string_end(start, quote) {
-            return Some(self.spelling(TokenKind::String, start, self.suffix_end(end)));
-        }
-        let is_prefix = match &self.text[start..quote] {
-            "L" => true,
-            "u8" if self.byte(quote) == b'\'' => self.lexicon.utf8_characters,
-            "u" | "U" | "u8" => self.lexicon.unicode_strings,
-            _ => false,
-        };
-        is_prefix.then(|| self.literal(start, quote))
-    }
-
-    pub(super) fn raw_string_end(&self, start: usize, quote: usize) -> Option<usize> {
-        let bytes = self.text.as_bytes();
-        if !self.lexicon.raw_strings
-            || !matches!(&bytes[start..=quote], b"R\"" | b"LR\"" | b"uR\"" | b"UR\"" | b"u8R\"")
-        {
-            return None;
-        }
-        let body = &bytes[quote + 1..];
-        let delimiter = &body[..body.iter().take(17).position(|&byte| byte == b'(')?];
-        if delimiter.iter().any(|byte| !byte.is_ascii_graphic() || b")\\".contains(byte)) {
-            return None;
-        }
-        let closing = [b")", delimiter, b"\""].concat();
-        Some(memmem::find(body, &closing).map_or(bytes.len(), |at| quote + 1 + at + closing.len()))
-    }
-
-    /// Past the closing quote, or else the end of the line.
-    pub(super) fn quoted_end(&self, quote: usize) -> Result<usize, usize> {
-        let bytes = self.text.as_bytes();
-        let mut at = quote + 1;
-        loop {
-            match bytes.get(at) {
-                None | Some(b'\n') => return Err(at.min(bytes.len())),
-                Some(b'\\') if self.byte(at + 1) != b'\n' => at += 2,
-                Some(&byte) if byte == bytes[quote] => return Ok(at + 1),
-                Some(_) => at += 1,
-            }
-        }
-    }
-
-    fn literal(&self, start: usize, quote: usize) -> (Symbol, usize) {
-        let kind = if self.byte(quote) == b'"' { TokenKind::String } else { TokenKind::Character };
-        match self.quoted_end(quote) {
-            Ok(end) => self.spelling(kind, start, self.suffix_end(end)),
-            Err(end) => {
-                self.spelling(TokenKind::Other, start, start + self.text[start..end].trim_end().len())
-            }
-        }
-    }
-
-    /// A word that cannot be a literal's suffix is a token of its own, as in `"%"PRIu64`.
-    fn suffix_end(&self, literal_end: usize) -> usize {
-        let end = self.word_end(literal_end);
-        let suffix = &self.text[literal_end..end];
-        let is_suffix =
-            suffix.starts_with('_') || matches!(suffix, "s" | "sv") && self.byte(literal_end - 1) == b'"';
-        if self.lexicon.cpp && is_suffix { end } else { literal_end }
     }
 }

@@ -102,21 +102,30 @@ impl<'t> Quoted<'t> {
             if first != '\\' {
                 return Some((first.into(), false));
             }
-            let (radix, most, is_byte) = match rest.next_if(|it| !it.is_digit(8)) {
+            let (radix, most_digits, is_byte) = match rest.next_if(|it| !it.is_digit(8)) {
                 None => (8, 3, true),
                 Some('x') => (16, 8, true),
                 Some('u') => (16, 4, false),
                 Some('U') => (16, 8, false),
-                Some('e' | 'E') => return Some((0x1b, false)),
-                Some(letter) => {
-                    return Some((
-                        "abtnvfr".find(letter).map_or(letter.into(), |index| 7 + index as u32),
-                        false,
-                    ));
-                }
+                Some(letter) => return Some((escaped(letter).into(), false)),
             };
             let digits = std::iter::from_fn(|| rest.next_if(|it| it.is_digit(radix))?.to_digit(radix));
-            Some((digits.take(most).fold(0, |code, digit| code * radix + digit), is_byte))
+            Some((digits.take(most_digits).fold(0, |code, digit| code * radix + digit), is_byte))
         })
+    }
+}
+
+/// What a backslash makes of a letter.
+fn escaped(letter: char) -> char {
+    match letter {
+        'a' => '\x07',
+        'b' => '\x08',
+        'e' | 'E' => '\x1b',
+        'f' => '\x0c',
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'v' => '\x0b',
+        _ => letter,
     }
 }

@@ -5,18 +5,21 @@ mod file;
 pub(crate) mod interner;
 mod known_symbols;
 pub(crate) mod lexer;
+pub(crate) mod lexicon;
 pub(crate) mod literal;
 pub(crate) mod operators;
 mod place;
 mod punctuators;
-mod skim;
+mod quotes;
+mod skip;
 pub(crate) mod spliced;
+pub(crate) mod stable_list;
 mod symbol;
 
 pub use file::{MAX_FILE_SIZE, ReadError, SourceFile};
 pub use lexer::lex;
 pub use place::{Origin, Place};
-pub use skim::comments;
+pub use skip::comments;
 pub use symbol::{Symbol, TokenKind};
 
 pub mod sym {

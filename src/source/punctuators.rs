@@ -1,6 +1,6 @@
 //! Recognises punctuators. Most are one byte, and are found in a table without a branch on which it is.
 
-use super::lexer::Lexicon;
+use super::lexicon::Lexicon;
 use super::{Symbol, TokenKind, sym};
 
 /// By byte, the punctuator that it is on its own, or `sym::EOF`.

@@ -2,7 +2,7 @@
 
 use std::sync::Once;
 
-use super::interner::{Interner, TAG_BITS};
+use super::interner::{Interner, TAG_BITS, TAG_MASK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -65,15 +65,16 @@ impl Symbol {
 
     pub const fn kind(self) -> TokenKind {
         use TokenKind::*;
-        [Identifier, Punctuator, Number, String, Character, Pragma, Other, Other][self.0 as usize & 7]
+        [Identifier, Punctuator, Number, String, Character, Pragma, Other, Other]
+            [(self.0 & TAG_MASK) as usize]
     }
 
     pub fn is_pragma(self) -> bool {
-        self.0 & 7 == TokenKind::Pragma as u32
+        self.0 & TAG_MASK == TokenKind::Pragma as u32
     }
 
     pub fn is_identifier(self) -> bool {
-        self.0 & 7 == TokenKind::Identifier as u32
+        self.0 & TAG_MASK == TokenKind::Identifier as u32
     }
 }
 

@@ -81,7 +81,8 @@ impl Keywords {
     pub fn new(dialect: Dialect) -> Self {
         let (cpp, opencl) = (dialect.is_cpp(), dialect.is_opencl());
         let c23 = !cpp && !opencl && dialect.standard >= 2023;
-        let levels: [(bool, Group, &[Symbol]); 9] = [
+        // When it applies, its groups, and its words that are their own kind.
+        let levels: [(bool, Group, &[Symbol]); _] = [
             (true, EVERYWHERE, THEMSELVES_EVERYWHERE),
             (!cpp, C, &[]),
             (dialect.gnu, &[], &[ASM, TYPEOF]),

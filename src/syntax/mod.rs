@@ -34,8 +34,3 @@ pub const MAX_STEPS_PER_TOKEN: usize = 64;
 fn nesting_limit_message() -> String {
     format!("brackets nest deeper than the limit of {MAX_NESTING}")
 }
-
-/// Runs one level of a recursion that only the input bounds.
-fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}

@@ -43,8 +43,3 @@ pub(super) fn targets_at(variations: &[Variation], pos: Pos) -> Option<TargetSet
     let next = variations_from(variations, pos).first()?;
     next.tokens.contains(&pos).then_some(next.targets)
 }
-
-/// Those of `group` that are on the same side of `seen_by` as `target`.
-pub(super) fn agreeing(group: TargetSet, seen_by: TargetSet, target: usize) -> TargetSet {
-    if seen_by.contains(target) { group & seen_by } else { group - seen_by }
-}

@@ -6,6 +6,7 @@ use crate::source::{Symbol, sym};
 /// Whether a name is spelled the way macros are by convention.
 pub(super) fn looks_like_macro(name: Symbol) -> bool {
     let text = name.text();
+    // `T` and `T1` are more likely template parameters.
     let is_shouted = text.len() > 2 && !text.bytes().any(|byte| byte.is_ascii_lowercase());
     is_shouted || text.starts_with("__") && text.ends_with("__")
 }

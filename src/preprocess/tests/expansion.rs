@@ -130,3 +130,8 @@ fn columns_count_the_bytes_on_disk() {
         ["a", "b", "split", "c"].map(|it| unit.token_place(position_of(&unit, it)).line_and_column());
     assert_eq!(places, [(1, 8), (2, 10), (3, 1), (5, 2)]);
 }
+
+#[test]
+fn unicode_blanks_part_tokens_and_other_characters_do_not() {
+    Project::c().check("int\u{a0}x\u{3000}=\u{2003}1\u{a0}+\u{a0}größe_é; é", "int x = 1 + größe_é ; é");
+}

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Project, position_of};
 use crate::options::MacroFlag;
-use crate::preprocess::Unit;
+use crate::preprocess::{Unit, Workspace};
 
 #[test]
 fn includes_search_beside_the_file_and_then_along_the_path() {
@@ -99,4 +99,22 @@ fn a_refresh_notices_changed_and_new_headers() {
     project.write("h.h", "longer").write("made-later/new.h", "");
     assert!(project.workspace.refresh());
     project.check(main, "longer found");
+}
+
+#[test]
+fn a_refresh_notices_a_header_in_a_new_folder() {
+    let project = Project::c();
+    let main = "#if __has_include(\"later/h.h\")\nfound\n#endif";
+    project.check(main, "");
+    project.write("later/h.h", "");
+    assert!(project.workspace.refresh());
+    project.check(main, "found");
+}
+
+#[test]
+fn a_workspace_in_memory_reads_no_file() {
+    let project = Project { workspace: Workspace::in_memory(), ..Project::c() };
+    project.workspace.set_buffer(&project.path("main"), "#include \"h.h\"".into());
+    project.write("h.h", "on disk");
+    project.check_findings("", &["1:10 MissingInclude [0] 'h.h' file not found"]);
 }

@@ -76,3 +76,11 @@ fn a_huge_file_is_refused_unread() {
     std::fs::File::create(project.path("huge.h")).unwrap().set_len(crate::source::MAX_FILE_SIZE + 1).unwrap();
     assert!(project.try_main("#include \"huge.h\"").is_err_and(|error| error.is_limit()));
 }
+
+#[test]
+fn line_directives_do_not_pile_up_over_includes() {
+    let project = Project::c();
+    let unit = project.write("h.h", "").main("#line 7\n#include \"h.h\"\n".repeat(100) + "__LINE__");
+    assert_eq!(unit.tokens[0].sym.text(), "8");
+    assert!(unit.spans.iter().all(|span| span.stretch.end.line_markers.len() <= 1));
+}

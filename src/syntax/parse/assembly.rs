@@ -23,13 +23,16 @@ impl<'a> Reader<'_, 'a> {
                 }
                 this.expr(start, ExprKind::Unknown)
             });
+            // A section is known by the number of colons before it.
+            const OUTPUTS: usize = 1;
+            const CLOBBERS: usize = 3;
             let (mut section, mut outputs, mut inputs) = (0, List::new(), List::new());
             while !this.is_at_close() {
                 match (this.peek(), section) {
                     (sym::COLON, _) => section += usize::from(this.eat(sym::COLON)),
                     (sym::SCOPE, _) => section += 2 * usize::from(this.eat(sym::SCOPE)),
-                    (sym::COMMA, _) | (_, 3..) => this.skip_group(),
-                    (_, 1) => outputs.push(this.asm_operand()?),
+                    (sym::COMMA, _) | (_, CLOBBERS..) => this.skip_group(),
+                    (_, OUTPUTS) => outputs.push(this.asm_operand()?),
                     _ => inputs.push(this.asm_operand()?),
                 }
             }

@@ -117,7 +117,7 @@ impl<'a> Reader<'_, 'a> {
         self.enclosed(sym::L_PAREN, |this| {
             this.separated(|this| {
                 let argument = this.until(sym::COMMA, |this| this.expandable(Self::type_or_operand));
-                let unknown = |span| TypeOrExpr::Expr(this.alloc(Expr { kind: ExprKind::Unknown, span }));
+                let unknown = |span| TypeOrExpr::Expr(this.unknown_expr(span));
                 Some(argument.map_or_else(unknown, |argument| argument.value))
             })
         })

@@ -30,7 +30,7 @@ impl<'a> Reader<'_, 'a> {
         let has_colon = self.peek() == sym::COLON
             && (self.is_cpp || tag == Tag::Enum)
             && self.peek_at(1) != sym::ANY_LITERAL;
-        let is_alone = self.peek() == sym::SEMI && self.close_is_block() && !specs.is_typedef;
+        let is_alone = self.peek() == sym::SEMI && self.is_outside_parentheses() && !specs.is_typedef;
         if !has_colon && !is_alone && self.peek() != sym::L_BRACE {
             return Some(TypeKind::Tagged(tag, name?));
         }
@@ -52,8 +52,8 @@ impl<'a> Reader<'_, 'a> {
         Some(if is_alone { TypeKind::Tagged(tag, name?) } else { TypeKind::Defined(decl) })
     }
 
-    /// Not within the parentheses of a `for`, where a `;` ends no declaration of a tag.
-    fn close_is_block(&self) -> bool {
+    /// In those of a `for`, a `;` ends no declaration of a tag.
+    fn is_outside_parentheses(&self) -> bool {
         self.pieces[self.close].kind != sym::R_PAREN
     }
 
@@ -143,7 +143,6 @@ impl<'a> Reader<'_, 'a> {
             this.locals.declare(name, Meaning::VALUE);
             Some((name, value))
         });
-        enumerator
-            .unwrap_or_else(|span| (sym::EMPTY, Some(self.alloc(Expr { kind: ExprKind::Unknown, span }))))
+        enumerator.unwrap_or_else(|span| (sym::EMPTY, Some(self.unknown_expr(span))))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::attributes::Decor;
 use super::declarators::{Declarator, Naming};
-use super::names::{ReadName, Role};
+use super::names::ReadName;
 use super::reader::{List, Reader};
 use super::specifiers::{Owner, Specs};
 use crate::source::sym;
@@ -66,33 +66,34 @@ impl<'a> Reader<'_, 'a> {
             let start = this.at;
             let mut specs = Specs::default();
             this.prefix(&mut specs)?;
-            let mut declared = List::new();
-            match this.peek() {
-                sym::USING | sym::NAMESPACE | sym::CONCEPT | sym::STATIC_ASSERT | sym::ASM => loop {
-                    let (kind, name) = this.keyword_declaration(&mut specs.decor, declared.is_empty())?;
-                    declared.push(this.alloc(Decl {
-                        name,
-                        heads: specs.heads,
-                        ..this.decl(start, kind, &specs.decor)
-                    }));
-                    if !matches!(kind, DeclKind::Using { .. }) || !this.eat(sym::COMMA) {
-                        break this.end_of_declaration(site)?;
-                    }
-                },
-                _ => {
-                    let read = this.specifiers(Owner::Declaration, &mut specs).and_then(|()| {
-                        declared.extend(specs.declared);
-                        this.declarators(start, &specs, site, &mut declared)
-                    });
-                    // A class stands even if what follows its braces is broken.
-                    if read.is_none() {
-                        specs.declared.filter(|_| site == Site::Item)?;
-                        declared.push(this.alloc(this.decl(start, DeclKind::Unknown, &Decor::default())));
-                    }
+            let declared = match this.peek() {
+                sym::USING | sym::NAMESPACE | sym::CONCEPT | sym::STATIC_ASSERT | sym::ASM => {
+                    this.keyword_declarations(start, &mut specs, site)?
                 }
-            }
+                _ => this.simple_declaration(start, &mut specs, site)?,
+            };
             Some(this.slice(&declared))
         })
+    }
+
+    /// `static int a = 1, *b;`
+    fn simple_declaration(
+        &mut self,
+        start: usize,
+        specs: &mut Specs<'a>,
+        site: Site,
+    ) -> Option<List<&'a Decl<'a>>> {
+        let mut declared = List::new();
+        let read = self.specifiers(Owner::Declaration, specs).and_then(|()| {
+            declared.extend(specs.declared);
+            self.declarators(start, specs, site, &mut declared)
+        });
+        // A class stands even if what follows its braces is broken.
+        if read.is_none() {
+            specs.declared.filter(|_| site == Site::Item)?;
+            declared.push(self.alloc(self.decl(start, DeclKind::Unknown, &Decor::default())));
+        }
+        Some(declared)
     }
 
     /// Template heads, and what may come before them or before `using` and the like.
@@ -120,81 +121,12 @@ impl<'a> Reader<'_, 'a> {
         Some(())
     }
 
-    fn end_of_declaration(&mut self, site: Site) -> Option<()> {
+    pub fn end_of_declaration(&mut self, site: Site) -> Option<()> {
         (site == Site::Header || self.eat(sym::SEMI) || site == Site::Item && self.is_at_close())
             .then_some(())
     }
 
-    /// `using`, `namespace a = b`, `concept`, `static_assert` or `asm`; unless `is_first`, one more
-    /// name of a using-declaration.
-    fn keyword_declaration(
-        &mut self,
-        decor: &mut Decor<'a>,
-        is_first: bool,
-    ) -> Option<(DeclKind<'a>, Option<Name<'a>>)> {
-        if !is_first {
-            return self.using_declarator();
-        }
-        if self.peek() == sym::ASM {
-            return Some((DeclKind::Asm(self.asm()?), None));
-        }
-        let keyword = self.peek();
-        self.bump();
-        match (keyword, self.peek()) {
-            (sym::STATIC_ASSERT, _) => {
-                let (&condition, rest) = self.arguments()?.split_first()?;
-                Some((DeclKind::StaticAssert { condition, message: rest.last().copied() }, None))
-            }
-            (sym::USING, sym::NAMESPACE | sym::ENUM) => {
-                let kind =
-                    if self.bump() == sym::ENUM { DeclKind::UsingEnum } else { DeclKind::UsingNamespace };
-                Some((kind, Some(self.name(Role::Type)?.name)))
-            }
-            (sym::USING, next)
-                if next != sym::ANY_NAME || matches!(self.peek_at(1), sym::SCOPE | sym::LESS) =>
-            {
-                self.using_declarator()
-            }
-            _ => {
-                let read = self.name(Role::Type)?;
-                self.attributes(decor)?;
-                self.take(sym::ASSIGN)?;
-                let (kind, meaning) = match keyword {
-                    sym::NAMESPACE => {
-                        (DeclKind::NamespaceAlias(self.name(Role::Type)?.name), Meaning::NAMESPACE)
-                    }
-                    sym::CONCEPT => {
-                        (DeclKind::Concept(self.expr_until(sym::SEMI, Self::conditional)), Meaning::CONCEPT)
-                    }
-                    _ => (DeclKind::Alias(self.aliased_type(decor)), Meaning::TYPE),
-                };
-                self.declare_local(&read, meaning);
-                Some((kind, Some(read.name)))
-            }
-        }
-    }
-
-    fn aliased_type(&mut self, decor: &Decor<'a>) -> &'a Type<'a> {
-        let decor = Decor { vector: decor.vector, space: decor.space, ..Decor::default() };
-        let ty = self.until(sym::SEMI, |this| this.decorated_type_id(Naming::Abstract, decor));
-        ty.unwrap_or_else(|_| self.ty(TypeKind::Unknown))
-    }
-
-    /// `typename a::b...`
-    fn using_declarator(&mut self) -> Option<(DeclKind<'a>, Option<Name<'a>>)> {
-        let is_type = self.eat(sym::TYPENAME);
-        let read = self.name(Role::Type)?;
-        let expands = self.eat(sym::ELLIPSIS);
-        self.skip_attributes()?;
-        if self.class_name.is_some() && self.names_constructor(read.name) {
-            return Some((DeclKind::Using { expands }, Some(self.as_constructor(read.name))));
-        }
-        self.locals
-            .declare(read.last(), if is_type { Meaning::TYPE } else { read.meaning | Meaning::GUESSED });
-        Some((DeclKind::Using { expands }, Some(read.name)))
-    }
-
-    fn as_constructor(&self, name: Name<'a>) -> Name<'a> {
+    pub fn as_constructor(&self, name: Name<'a>) -> Name<'a> {
         let mut parts = List::from_slice(name.parts);
         if let Some(last) = parts.last_mut() {
             *last = NamePart { id: sym::CONSTRUCTOR, args: None, ..*last };
@@ -211,8 +143,8 @@ impl<'a> Reader<'_, 'a> {
     ) -> Option<()> {
         if self.peek() == sym::SEMI || self.is_at_close() && specs.declared.is_some() {
             // `friend T;`
-            if let (Some(TypeKind::Named(name)), true) =
-                (specs.base, specs.decor.specifiers.contains(Specifiers::FRIEND))
+            if let Some(TypeKind::Named(name)) = specs.base
+                && specs.decor.specifiers.contains(Specifiers::FRIEND)
             {
                 let class = self.alloc(Class { tag: Tag::Class, bases: &[], members: Members::Undefined });
                 declared.push(self.alloc(Decl {
@@ -294,76 +226,6 @@ impl<'a> Reader<'_, 'a> {
             }
         };
         Some(self.alloc(Decl { name, heads, ..self.decl(start, kind, &declarator.decor) }))
-    }
-
-    /// The declarations between `f(a, b)` and its body.
-    fn opt_old_style_parameters(&mut self, site: Site) -> List<&'a Decl<'a>> {
-        let mut declared = List::new();
-        let may_have_them = !self.is_cpp && site == Site::Item && self.item.body.is_some();
-        while may_have_them
-            && self.item.kind == ItemKind::Function
-            && let Some(more) = self.attempt(|this| this.declaration(Site::Block))
-        {
-            declared.extend_from_slice(more);
-        }
-        declared
-    }
-
-    /// In `f(a, b) int a; { .. }`, what was read as the parameters' types are their names.
-    fn with_old_style(&self, signature: &'a Signature<'a>, declared: &[&'a Decl<'a>]) -> &'a Signature<'a> {
-        if declared.is_empty() {
-            return signature;
-        }
-        let typed = |param: &Param<'a>| {
-            let TypeKind::Named(Name { parts: [part], .. }) = param.ty.kind else { return *param };
-            let written = declared.iter().find_map(|decl| match (decl.kind, decl.name?.parts) {
-                (DeclKind::Variable(variable), [declared]) if declared.id == part.id => Some(variable.ty),
-                _ => None,
-            });
-            Param {
-                name: part.id,
-                ty: written.unwrap_or_else(|| self.ty(TypeKind::Scalar(Scalar::Int))),
-                ..*param
-            }
-        };
-        let params: List<_> = signature.params.iter().map(typed).collect();
-        self.alloc(Signature { params: self.slice(&params), ..*signature })
-    }
-
-    /// `requires .. = default`, or a body.
-    fn function(
-        &mut self,
-        signature: &'a Signature<'a>,
-        site: Site,
-        decor: &mut Decor<'a>,
-    ) -> Option<&'a Function<'a>> {
-        self.scoped(|this| {
-            this.declare_parameters(signature.params);
-            // Qualifiers may have been cut off by an undefined macro.
-            this.function_qualifiers(Default::default(), decor)?;
-            let requires = this.opt_requires_clause()?;
-            this.trailing_decor(decor)?;
-            let body = match this.peek() {
-                sym::ASSIGN => {
-                    this.bump();
-                    let body = match this.bump() {
-                        sym::DELETE => BodyRef::Deleted,
-                        sym::DEFAULT => BodyRef::Defaulted,
-                        _ => BodyRef::None,
-                    };
-                    this.skip_parens();
-                    body
-                }
-                sym::L_BRACE | sym::COLON | sym::TRY if matches!(site, Site::Item | Site::Member) => {
-                    BodyRef::Parsed(this.function_body()?)
-                }
-                sym::EOF if this.item.body.is_some_and(|body| body.start == this.pos()) => {
-                    BodyRef::Skimmed(this.id)
-                }
-                _ => BodyRef::None,
-            };
-            Some(this.alloc(Function { signature, requires, body }))
-        })
     }
 
     fn variable(

@@ -1,7 +1,8 @@
-//! Declarators, parameters and type names.
+//! Declarators and type names.
 
 use super::attributes::{Decor, Space};
 use super::names::{ReadName, Role};
+use super::parameters::FunctionSuffix;
 use super::reader::{List, Reader};
 use super::scopes::Context;
 use super::specifiers::{Owner, Specs};
@@ -39,22 +40,6 @@ enum Layer<'a> {
     Function(FunctionSuffix<'a>),
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct FunctionSuffix<'a> {
-    pub params: &'a [Param<'a>],
-    pub variadic: bool,
-    pub this_qualifiers: Qualifiers,
-    pub this_reference: Option<RefKind>,
-    pub trailing: Option<&'a Type<'a>>,
-}
-
-impl<'a> FunctionSuffix<'a> {
-    pub fn signature(self, leading: &'a Type<'a>) -> Signature<'a> {
-        let Self { params, variadic, this_qualifiers, this_reference, trailing } = self;
-        Signature { result: trailing.unwrap_or(leading), params, variadic, this_qualifiers, this_reference }
-    }
-}
-
 pub(super) struct Declarator<'a> {
     pub name: Option<ReadName<'a>>,
     /// `[a, b]`
@@ -64,6 +49,13 @@ pub(super) struct Declarator<'a> {
     pub decor: Decor<'a>,
     /// Nearest to the name first.
     layers: List<Layer<'a>>,
+}
+
+impl Declarator<'_> {
+    /// `auto (*f)() -> T`
+    pub fn has_trailing_result(&self) -> bool {
+        matches!(self.layers.last(), Some(Layer::Function(suffix)) if suffix.trailing.is_some())
+    }
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -270,123 +262,17 @@ impl<'a> Reader<'_, 'a> {
         })
     }
 
-    fn function_suffix(&mut self, is_doubtful: bool, decor: &mut Decor<'a>) -> Option<FunctionSuffix<'a>> {
-        self.scoped(|this| {
-            let (params, variadic) = this.parameters(is_doubtful)?;
-            this.function_qualifiers(FunctionSuffix { params, variadic, ..Default::default() }, decor)
-        })
-    }
-
-    /// `const && noexcept(..) -> T`
-    pub fn function_qualifiers(
-        &mut self,
-        mut suffix: FunctionSuffix<'a>,
-        decor: &mut Decor<'a>,
-    ) -> Option<FunctionSuffix<'a>> {
-        loop {
-            self.attributes(decor)?;
-            match self.peek() {
-                _ if !self.is_cpp => return Some(suffix),
-                sym::ANY_QUALIFIER => keywords::qualify(&mut suffix.this_qualifiers, self.bump()),
-                sym::AMP => suffix.this_reference = self.take(sym::AMP).map(|_| RefKind::Lvalue),
-                sym::AND_AND => suffix.this_reference = self.take(sym::AND_AND).map(|_| RefKind::Rvalue),
-                sym::NOEXCEPT | sym::THROW => {
-                    self.bump();
-                    self.skip_parens();
-                }
-                sym::ARROW => {
-                    self.bump();
-                    suffix.trailing = Some(self.type_id(Naming::Abstract)?);
-                    return Some(suffix);
-                }
-                _ => return Some(suffix),
-            }
-        }
-    }
-
-    /// `(int a, T b = 1, ...)` and whether it is variadic. Declares the parameters.
-    /// If `is_doubtful`, fails unless each of them plainly starts with a type.
-    pub fn parameters(&mut self, is_doubtful: bool) -> Option<(&'a [Param<'a>], bool)> {
-        self.enclosed(sym::L_PAREN, |this| {
-            if this.spelling() == sym::VOID && this.at + 1 == this.close {
-                this.bump();
-            }
-            let (mut params, mut variadic) = (List::new(), false);
-            while !this.is_at_close() {
-                variadic = this.eat(sym::ELLIPSIS);
-                if variadic {
-                    break;
-                }
-                let read = |this: &mut Self| {
-                    let param = this.nested(Self::parameter)?;
-                    variadic = this.eat(sym::ELLIPSIS);
-                    Some(param)
-                };
-                let param = if is_doubtful {
-                    this.starts_evident_type().then(|| this.doubting(true, read))??
-                } else {
-                    this.until(sym::COMMA, read).unwrap_or_else(|span| {
-                        let ty = this.ty(TypeKind::Unknown);
-                        Param { name: sym::EMPTY, ty, default: None, is_pack: false, span }
-                    })
-                };
-                // In `f(int...)` and `f(Ts......)`, the last `...` is C's.
-                let is_false_pack = param.is_pack && matches!(param.ty.kind, TypeKind::Scalar(_));
-                variadic |= is_false_pack;
-                this.locals.declare(param.name, Meaning::VALUE);
-                params.push(Param { is_pack: param.is_pack && !is_false_pack, ..param });
-                if !this.eat(sym::COMMA) {
-                    break;
-                }
-            }
-            Some((this.slice(&params), variadic))
-        })
-    }
-
     /// Whether a type starts here, going by keywords and by what is known of a name.
     pub fn starts_evident_type(&mut self) -> bool {
+        let names_type = |this: &mut Self| {
+            let read = this.name(Role::Leading)?;
+            let only_follows_types = matches!(this.peek(), sym::ANY_NAME | sym::ANY_QUALIFIER | sym::AUTO);
+            Some(read.meaning.is_type() || only_follows_types || keywords::is_type_transform(read.last()))
+        };
         match self.peek() {
             sym::DECLTYPE if !self.decltype_starts_name() => true,
-            sym::ANY_NAME | sym::SCOPE | sym::DECLTYPE => self
-                .ahead(|this| {
-                    let read = this.name(Role::Leading)?;
-                    let only_follows_types =
-                        matches!(this.peek(), sym::ANY_NAME | sym::ANY_QUALIFIER | sym::AUTO);
-                    (read.meaning.is_type() || only_follows_types || keywords::is_type_transform(read.last()))
-                        .then_some(())
-                })
-                .is_some(),
+            sym::ANY_NAME | sym::SCOPE | sym::DECLTYPE => self.ahead(names_type) == Some(true),
             kind => keywords::starts_specifiers(kind) || self.is_at_attribute(),
         }
-    }
-
-    pub fn parameter(&mut self) -> Option<Param<'a>> {
-        let start = self.at;
-        let (name, ty, is_pack) = self.parameter_without_default(true)?;
-        let default = self.eat(sym::ASSIGN).then(|| self.expr_until(sym::COMMA, Self::assignment));
-
-        Some(Param { name, ty, default, is_pack, span: self.span_from(start) })
-    }
-
-    /// Its name, its type and whether it is a pack. If `invents`, `auto` stands for a new template parameter.
-    pub fn parameter_without_default(&mut self, invents: bool) -> Option<(Symbol, &'a Type<'a>, bool)> {
-        let at = self.pos();
-        let mut specs = Specs::default();
-        self.eat(sym::THIS);
-        self.specifiers(Owner::Parameter, &mut specs)?;
-        let is_invented = matches!(specs.base?, TypeKind::Auto) && invents && self.is_cpp;
-        let mut declarator = self.declarator(&specs, Naming::Parameter)?;
-        self.trailing_decor(&mut declarator.decor)?;
-        let is_pack = declarator.is_pack;
-        let has_trailing_result =
-            matches!(declarator.layers.last(), Some(Layer::Function(it)) if it.trailing.is_some());
-        if is_invented && !has_trailing_result {
-            let name = Symbol::identifier(&format!("auto:{}", self.invented.len() + 1));
-            let kind = TemplateParamKind::Type(specs.constraint);
-            self.invented.push(TemplateParam { name, kind, default: None, is_pack });
-            specs.base = Some(TypeKind::Named(self.simple_name(name, at)));
-        }
-        let name = declarator.name.map_or(sym::EMPTY, |read| read.last());
-        Some((name, self.declared_type(&specs, &declarator), is_pack))
     }
 }

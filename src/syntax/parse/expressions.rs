@@ -1,12 +1,13 @@
-//! Operators, casts and lists.
+//! Operators, by precedence.
 
-use super::declarators::Naming;
-use super::names::{Role, starts_operand};
+use super::names::Role;
 use super::reader::{Angles, List, Reader};
 use crate::source::operators::{ASSIGNMENT, COMMA, LOGICAL_OR, precedence};
 use crate::source::sym;
 use crate::syntax::ast::*;
-use crate::syntax::keywords;
+
+/// `>>>` comes as one piece for each character.
+const LAUNCH_CLOSE_PIECES: usize = 3;
 
 impl<'a> Reader<'_, 'a> {
     /// The precedence of the next token, if it is a binary operator here.
@@ -14,7 +15,7 @@ impl<'a> Reader<'_, 'a> {
         let (operator, pieces) = self.peek_operator();
         let closes = match self.angles {
             Angles::Template => self.peek() == sym::GREATER && operator != sym::GREATER_EQ,
-            Angles::Launch => (0..3).all(|ahead| self.peek_at(ahead) == sym::GREATER),
+            Angles::Launch => (0..LAUNCH_CLOSE_PIECES).all(|ahead| self.peek_at(ahead) == sym::GREATER),
             Angles::None => false,
         };
         // An operator before `...` belongs to a fold.
@@ -84,7 +85,7 @@ impl<'a> Reader<'_, 'a> {
         Some(left)
     }
 
-    fn operand(&mut self) -> Option<&'a Expr<'a>> {
+    pub fn operand(&mut self) -> Option<&'a Expr<'a>> {
         self.nested(Self::unary)
     }
 
@@ -133,125 +134,7 @@ impl<'a> Reader<'_, 'a> {
         Some(self.expr(start, kind))
     }
 
-    /// `sizeof` or `alignof`, and its operand.
-    fn measured(&mut self) -> Option<TypeOrExpr<'a>> {
-        self.bump();
-        let ty = self.attempt(|this| {
-            let ty = this.enclosed(sym::L_PAREN, Self::plausible_type)?;
-            let goes_on = matches!(this.peek(), sym::L_BRACE | sym::L_BRACKET | sym::DOT | sym::ARROW);
-            (!goes_on).then_some(ty)
-        });
-        ty.map(TypeOrExpr::Type).or_else(|| self.operand().map(TypeOrExpr::Expr))
-    }
-
-    /// A type, unless this is more likely an expression. A name that was never declared is a type.
-    fn plausible_type(&mut self) -> Option<&'a Type<'a>> {
-        if self.starts_evident_type() {
-            return self.type_id(Naming::Doubtful);
-        }
-        let meaning = self.ahead(|this| this.name(Role::Leading))?.meaning;
-        self.type_id(Naming::Doubtful).filter(|ty| match ty.kind {
-            TypeKind::Named(_) => meaning.is_unknown(),
-            TypeKind::Array(element, _) => !matches!(element.kind, TypeKind::Named(_) | TypeKind::Array(..)),
-            TypeKind::Function(_) => false,
-            _ => true,
-        })
-    }
-
-    /// The operand of `typeof`, `alignas` and the like.
-    pub fn type_or_operand(&mut self) -> Option<TypeOrExpr<'a>> {
-        let ends = |this: &Self| matches!(this.peek(), sym::COMMA | sym::ELLIPSIS) || this.is_at_close();
-        let ty = self.attempt(|this| this.plausible_type().filter(|_| ends(this)));
-        ty.map(TypeOrExpr::Type).or_else(|| self.assignment().map(TypeOrExpr::Expr))
-    }
-
-    /// `(T)`, if it starts a cast or a compound literal.
-    fn cast_type(&mut self) -> Option<&'a Type<'a>> {
-        let next = self.piece(self.after_group()).kind;
-        if starts_operand(next) || next == sym::L_BRACE {
-            return self.enclosed(sym::L_PAREN, |this| this.type_id(Naming::Doubtful));
-        }
-        let is_operand_or_operator = matches!(
-            next,
-            sym::L_PAREN
-                | sym::L_BRACKET
-                | sym::PLUS
-                | sym::MINUS
-                | sym::STAR
-                | sym::AMP
-                | sym::AND_AND
-                | sym::CARET
-                | sym::PLUS_PLUS
-                | sym::MINUS_MINUS
-                | sym::SCOPE
-        );
-        if !is_operand_or_operator && !next.is_identifier() && next != sym::ANY_QUALIFIER {
-            return None;
-        }
-        self.enclosed(sym::L_PAREN, |this| {
-            let is_evident = this.starts_evident_type();
-            this.plausible_type().filter(|ty| match ty.kind {
-                TypeKind::Function(_) => !this.is_cpp,
-                // `(a)(b)` and `(a) - b`, with no declaration of `a`
-                TypeKind::Named(Name { parts: [.., last], .. }) => {
-                    is_evident || last.id.text().ends_with("_t")
-                }
-                _ => true,
-            })
-        })
-    }
-
-    /// What follows `(T)`.
-    fn cast(&mut self, start: usize, ty: &'a Type<'a>) -> Option<&'a Expr<'a>> {
-        let init = match self.peek() {
-            sym::L_BRACE => Init::Braces(self.braced_list()?),
-            sym::L_PAREN if self.starts_vector_literal(ty) => Init::Parens(self.arguments()?),
-            _ => {
-                let operand = self.operand()?;
-                return Some(self.expr(start, ExprKind::Cast(CastKind::CStyle, ty, operand)));
-            }
-        };
-        self.postfix(start, self.expr(start, ExprKind::Construct(ty, init)))
-    }
-
-    /// `(a, b)` after `(float2)` in OpenCL.
-    fn starts_vector_literal(&self, ty: &Type<'a>) -> bool {
-        let may_be_vector = !matches!(ty.kind, TypeKind::Scalar(_) | TypeKind::Pointer(_));
-        let close = self.after_group() - 1;
-        let next = |&index: &usize| Some(self.pieces[index].partner as usize + 1).filter(|&it| it < close);
-        let mut inside = std::iter::successors(Some(self.at + 1).filter(|&it| it < close), next);
-        self.parser.stream.dialect.is_opencl()
-            && may_be_vector
-            && inside.any(|it| self.pieces[it].kind == sym::COMMA)
-    }
-
-    /// `new (place) T[n](args)`
-    fn new_expression(&mut self) -> Option<ExprKind<'a>> {
-        self.bump();
-        let parenthesized = |this: &mut Self| this.enclosed(sym::L_PAREN, Self::plausible_type);
-        let after = self.piece(self.after_group()).kind;
-        let is_placed = self.peek() == sym::L_PAREN
-            && (matches!(after, sym::ANY_NAME | sym::SCOPE | sym::DECLTYPE)
-                || keywords::starts_type(after)
-                || self.ahead(parenthesized).is_none());
-        let placement = if is_placed { self.arguments()? } else { &[] };
-        let mut ty = if self.peek() == sym::L_PAREN {
-            parenthesized(self)?
-        } else {
-            self.type_id(Naming::PointersOnly)?
-        };
-        let mut lengths = List::new();
-        while self.peek() == sym::L_BRACKET {
-            self.deepen()?;
-            lengths.push(self.array_length()?);
-        }
-        for length in lengths.into_iter().rev() {
-            ty = self.ty(TypeKind::Array(ty, length));
-        }
-        Some(ExprKind::New { placement, ty, init: self.opt_direct_init()? })
-    }
-
-    fn postfix(&mut self, start: usize, mut left: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+    pub fn postfix(&mut self, start: usize, mut left: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
         loop {
             let kind = match self.peek() {
                 sym::L_PAREN => ExprKind::Call(left, self.arguments()?),
@@ -286,66 +169,12 @@ impl<'a> Reader<'_, 'a> {
         while self.eat(if values.is_empty() { sym::LAUNCH_OPEN } else { sym::COMMA }) {
             values.push(self.assignment()?);
         }
-        (0..3).all(|_| self.eat(sym::GREATER)).then(|| self.slice(&values))
+        (0..LAUNCH_CLOSE_PIECES).all(|_| self.eat(sym::GREATER)).then(|| self.slice(&values))
     }
 
     /// `(a)`, without a node for the parentheses.
     pub fn parenthesized(&mut self) -> Option<&'a Expr<'a>> {
         self.enclosed(sym::L_PAREN, |this| Some(this.expr_until(sym::EOF, Self::expression)))
-    }
-
-    /// `(a, b...)`
-    pub fn arguments(&mut self) -> Option<&'a [&'a Expr<'a>]> {
-        self.enclosed(sym::L_PAREN, |this| {
-            this.separated(|this| Some(this.expr_until(sym::COMMA, Self::element)))
-        })
-    }
-
-    /// `{a, .b = c, [1] = d}`
-    pub fn braced_list(&mut self) -> Option<&'a Expr<'a>> {
-        let start = self.at;
-        let read = |this: &mut Self| Some(this.expr_until(sym::COMMA, Self::designated));
-        let elements = self.enclosed(sym::L_BRACE, |this| this.separated(read))?;
-        Some(self.expr(start, ExprKind::List(elements)))
-    }
-
-    fn element(&mut self) -> Option<&'a Expr<'a>> {
-        let start = self.at;
-        let value = self.assignment()?;
-        Some(if self.eat(sym::ELLIPSIS) { self.expr(start, ExprKind::Expansion(value)) } else { value })
-    }
-
-    fn designated(&mut self) -> Option<&'a Expr<'a>> {
-        let start = self.at;
-        let is_lambda = || {
-            self.is_cpp
-                && !matches!(self.piece(self.after_group()).kind, sym::ASSIGN | sym::DOT | sym::L_BRACKET)
-        };
-        let designator = match self.peek() {
-            sym::DOT => {
-                self.bump();
-                Designator::Field(self.take(sym::ANY_NAME)?)
-            }
-            sym::ANY_NAME if self.peek_at(1) == sym::COLON => Designator::Field(self.bump()),
-            sym::L_BRACKET if !is_lambda() => {
-                Designator::Index(self.enclosed(sym::L_BRACKET, Self::index_or_range)?)
-            }
-            _ => return self.element(),
-        };
-        let is_last = self.eat(sym::ASSIGN) || self.eat(sym::COLON);
-        let value = if is_last { self.assignment()? } else { self.nested(Self::designated)? };
-        Some(self.expr(start, ExprKind::Designated(designator, value)))
-    }
-
-    /// `1` or `1 ... 3`
-    fn index_or_range(&mut self) -> Option<&'a Expr<'a>> {
-        let start = self.at;
-        let low = self.nested(Self::conditional)?;
-        if !self.eat(sym::ELLIPSIS) {
-            return Some(low);
-        }
-        let high = self.nested(Self::conditional)?;
-        Some(self.expr(start, ExprKind::Binary(sym::ELLIPSIS, low, high)))
     }
 
     /// The inside of `(a)`, `(a + ...)`, `(... + a)` or `(a + ... + b)`.

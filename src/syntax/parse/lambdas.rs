@@ -1,7 +1,8 @@
 //! Lambdas, and OpenCL's block literals.
 
 use super::attributes::Decor;
-use super::declarators::{FunctionSuffix, Naming};
+use super::declarators::Naming;
+use super::parameters::FunctionSuffix;
 use super::reader::{List, Reader};
 use crate::source::sym;
 use crate::syntax::ast::*;
@@ -46,19 +47,9 @@ impl<'a> Reader<'_, 'a> {
             let trailing = if has_result { Some(this.type_id(Naming::PointersOnly)?) } else { None };
             let suffix = FunctionSuffix { trailing, ..this.opt_parameters()? };
             let call = this.call_operator(start, suffix, Decor::default())?;
-            Some(
-                this.expr(
-                    start,
-                    ExprKind::Lambda { call: this.alloc(call), init_captures: &[], captures: true },
-                ),
-            )
+            let kind = ExprKind::Lambda { call: this.alloc(call), init_captures: &[], captures: true };
+            Some(this.expr(start, kind))
         })
-    }
-
-    fn opt_parameters(&mut self) -> Option<FunctionSuffix<'a>> {
-        let (params, variadic) =
-            if self.peek() == sym::L_PAREN { self.parameters(false)? } else { (&[][..], false) };
-        Some(FunctionSuffix { params, variadic, ..Default::default() })
     }
 
     fn lambda_specifiers(&mut self, decor: &mut Decor<'a>) -> Option<()> {

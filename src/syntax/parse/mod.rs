@@ -6,15 +6,23 @@
 
 mod assembly;
 mod attributes;
+mod casts;
 mod classes;
+mod constraints;
+mod control;
 mod declarations;
 mod declarators;
 mod expressions;
+mod functions;
+mod keyword_declarations;
 mod lambdas;
+mod lists;
 mod literals;
 mod names;
+mod parameters;
 mod primaries;
 mod reader;
+mod recovery;
 mod scopes;
 mod specifiers;
 mod statements;
@@ -30,7 +38,7 @@ use self::scopes::ScopeCache;
 use super::ast::{Body, Decl, Expr, ItemId, Pos, Span};
 use super::keywords::Keywords;
 use super::outline::{ItemKind, Outline};
-use super::stream::{Stream, agreeing};
+use super::stream::Stream;
 use crate::target_set::TargetSet;
 
 pub struct Parser<'a> {
@@ -85,7 +93,9 @@ impl<'a> Parser<'a> {
 
     /// Whether this target is among `targets`. Those that would answer otherwise are no longer alike.
     fn is_among(&self, targets: TargetSet) -> bool {
-        self.alike.set(agreeing(self.alike.get(), targets, self.target));
-        targets.contains(self.target)
+        let mut alike = self.alike.get();
+        let is_among = alike.side_with(self.target, targets);
+        self.alike.set(alike);
+        is_among
     }
 }

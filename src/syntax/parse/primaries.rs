@@ -113,7 +113,7 @@ impl<'a> Reader<'_, 'a> {
                     Slot::Either => this.type_or_operand(),
                 };
                 let argument = this.until(sym::COMMA, |this| this.expandable(read)).unwrap_or_else(|span| {
-                    let value = TypeOrExpr::Expr(this.alloc(Expr { kind: ExprKind::Unknown, span }));
+                    let value = TypeOrExpr::Expr(this.unknown_expr(span));
                     TemplateArg { value, expands: false, span }
                 });
                 if let Some(Slot::Ignored) = slots.peek() {

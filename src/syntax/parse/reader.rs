@@ -1,4 +1,4 @@
-//! The state of one parse: the position, rewinding, brackets, recovery and limits.
+//! The state of one parse: the position, rewinding, brackets and limits.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -6,10 +6,11 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::scopes::Locals;
 use super::window::Piece;
+use crate::deep;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::*;
 use crate::syntax::outline::{Item, ItemKind};
-use crate::syntax::{MAX_STEPS_PER_TOKEN, MAX_TREE_DEPTH, nesting_limit_message, with_stack};
+use crate::syntax::{MAX_STEPS_PER_TOKEN, MAX_TREE_DEPTH, nesting_limit_message};
 
 /// A list that is being collected, before it moves to the arena.
 pub(super) type List<T> = SmallVec<[T; 4]>;
@@ -136,6 +137,13 @@ impl<'p, 'a> Reader<'p, 'a> {
         self.pieces[self.at].partner as usize + 1
     }
 
+    /// The tokens from `start` to `end` that are in no bracket between them, opening ones included.
+    pub fn top_level(&self, start: usize, end: usize) -> impl Iterator<Item = Symbol> {
+        let indices =
+            std::iter::successors(Some(start), |&index| Some(self.piece(index).partner as usize + 1));
+        indices.take_while(move |&index| index < end).map(|index| self.pieces[index].kind)
+    }
+
     /// Never leaves the innermost bracket.
     pub fn advance_to(&mut self, index: usize) {
         self.at = index.min(self.close);
@@ -235,14 +243,14 @@ impl<'p, 'a> Reader<'p, 'a> {
     /// Reads one level further down the tree. Every recursion goes through here.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.steps_left == 1 {
-            self.stop(format!(
-                "ambiguous syntax takes more than the limit of {MAX_STEPS_PER_TOKEN} steps a token"
-            ));
+            let message =
+                format!("ambiguous syntax takes more than the limit of {MAX_STEPS_PER_TOKEN} steps a token");
+            self.stop(message);
         }
         self.steps_left = self.steps_left.checked_sub(1)?;
         let around = std::mem::replace(&mut self.deepest, self.depth);
         self.depth += 1;
-        let result = self.deepen().and_then(|()| with_stack(|| read(self)));
+        let result = self.deepen().and_then(|()| deep(|| read(self)));
         self.depth -= 1;
         self.deepest = self.deepest.max(around);
         result
@@ -305,48 +313,4 @@ impl<'p, 'a> Reader<'p, 'a> {
         }
         Some(self.slice(&values))
     }
-
-    /// Reads something that `end` or the closing bracket must follow. If that fails, skips to there and
-    /// returns the span.
-    pub fn until<T>(&mut self, end: Symbol, read: impl FnOnce(&mut Self) -> Option<T>) -> Result<T, Span> {
-        let is_over = |this: &Self| this.is_at_close() || this.peek() == end;
-        let start = self.at;
-        let read = |this: &mut Self| this.doubting(false, read);
-        self.attempt(|this| read(this).filter(|_| is_over(this))).ok_or_else(|| {
-            self.recoveries += 1;
-            while !is_over(self) {
-                self.skip_group();
-            }
-            self.span_from(start)
-        })
-    }
-
-    /// Like `until`, with an `Unknown` expression for a failure.
-    pub fn expr_until(
-        &mut self,
-        end: Symbol,
-        read: impl FnOnce(&mut Self) -> Option<&'a Expr<'a>>,
-    ) -> &'a Expr<'a> {
-        self.until(end, read).unwrap_or_else(|span| self.alloc(Expr { kind: ExprKind::Unknown, span }))
-    }
-
-    /// Skips a statement or declaration that was not understood, and returns its span.
-    pub fn skip_unknown(&mut self) -> Span {
-        let start = self.at;
-        while !self.is_at_close() {
-            let kind = self.peek();
-            self.skip_group();
-            let goes_on = matches!(self.peek(), sym::SEMI | sym::COMMA | sym::DOT | sym::L_PAREN);
-            if kind == sym::SEMI || kind == sym::L_BRACE && !goes_on || starts_statement(self.peek()) {
-                break;
-            }
-        }
-        self.span_from(start)
-    }
-}
-
-/// Whether a token of this kind can only be the start of a statement.
-pub(super) fn starts_statement(kind: Symbol) -> bool {
-    use sym::{BREAK, CASE, CONTINUE, DO, FOR, GOTO, IF, RETURN, SWITCH, WHILE};
-    matches!(kind, IF | FOR | WHILE | DO | SWITCH | CASE | RETURN | BREAK | CONTINUE | GOTO)
 }

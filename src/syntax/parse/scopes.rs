@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::reader::Reader;
+use crate::deep;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::*;
 use crate::syntax::meaning::Meaning;
 use crate::syntax::name_index::{Entry, in_scope};
 use crate::syntax::outline::{ItemKind, Outline};
-use crate::syntax::with_stack;
 
 /// Where a name is looked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -187,7 +187,7 @@ impl<'a> Parser<'a> {
         // Broken code can lead back here.
         self.scopes.classes.borrow_mut().insert(id, plain);
         let mut reader = Reader::new(self, id);
-        let heads = with_stack(|| reader.item_declarations()).first().map_or(&[][..], |class| class.heads);
+        let heads = deep(|| reader.item_declarations()).first().map_or(&[][..], |class| class.heads);
         let class = ClassScope { heads, outer: if reader.scope < id { reader.scope } else { item.parent } };
         self.scopes.classes.borrow_mut().insert(id, class);
         class
@@ -209,7 +209,7 @@ impl<'a> Parser<'a> {
         }
         for &inner in self.outline.using_directives(scope) {
             if self.outline.item(inner).kind == ItemKind::Namespace {
-                found = match (found, with_stack(|| self.find_in(inner, candidates))) {
+                found = match (found, deep(|| self.find_in(inner, candidates))) {
                     (Some(outer), Some(inner)) => {
                         Some(Found { meaning: outer.meaning | inner.meaning, ..outer })
                     }

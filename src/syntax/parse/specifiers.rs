@@ -193,7 +193,7 @@ impl<'a> Reader<'_, 'a> {
             sym::EXTERN => drop(self.eat(sym::ANY_STRING)),
             sym::EXPLICIT if self.peek() == sym::L_PAREN => {
                 let (at, args) = (self.pos(), self.attribute_arguments().unwrap_or_default());
-                specs.decor.attributes.push(crate::syntax::ast::Attribute { name: word, args, at });
+                specs.decor.attributes.push(Attribute { name: word, args, at });
             }
             _ => {}
         }

@@ -1,10 +1,11 @@
-//! Template heads, arguments and constraints.
+//! Template heads and arguments.
 
 use super::declarators::Naming;
 use super::names::Role;
+use super::parameters::Auto;
 use super::reader::{Angles, List, Reader};
 use super::scopes::parameter_meaning;
-use crate::source::{Symbol, sym};
+use crate::source::sym;
 use crate::syntax::ast::*;
 use crate::syntax::keywords;
 use crate::syntax::meaning::Meaning;
@@ -112,16 +113,16 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn template_parameter(&mut self) -> Option<TemplateParam<'a>> {
-        let (kind, (name, is_pack)) = self.attempt(Self::type_parameter).or_else(|| {
-            let (name, ty, is_pack) = self.parameter_without_default(false)?;
-            Some((TemplateParamKind::Value(ty), (name, is_pack)))
+        let param = self.attempt(Self::type_parameter).or_else(|| {
+            let Param { name, ty, is_pack, .. } = self.parameter_without_default(Auto::Deduces)?;
+            Some(TemplateParam { name, kind: TemplateParamKind::Value(ty), default: None, is_pack })
         })?;
         let default = if self.eat(sym::ASSIGN) { Some(self.template_argument()?) } else { None };
-        Some(TemplateParam { name, kind, default, is_pack })
+        Some(TemplateParam { default, ..param })
     }
 
-    /// `class T`, `template <class> class ...Ts` or `Concept T`, with its name and whether it is a pack.
-    fn type_parameter(&mut self) -> Option<(TemplateParamKind<'a>, (Symbol, bool))> {
+    /// `class T`, `template <class> class ...Ts` or `Concept T`
+    fn type_parameter(&mut self) -> Option<TemplateParam<'a>> {
         let kind = match self.peek() {
             sym::CLASS | sym::TYPENAME => {
                 self.bump();
@@ -140,83 +141,8 @@ impl<'a> Reader<'_, 'a> {
         };
         let is_pack = self.eat(sym::ELLIPSIS);
         let name = self.take(sym::ANY_NAME).unwrap_or(sym::EMPTY);
-        matches!(self.peek(), sym::COMMA | sym::GREATER | sym::ASSIGN).then_some((kind, (name, is_pack)))
-    }
-
-    /// The outer `None` is a failure.
-    pub fn opt_requires_clause(&mut self) -> Option<Option<&'a Expr<'a>>> {
-        if !self.eat(sym::REQUIRES) {
-            return Some(None);
-        }
-        self.nested(|this| this.constraints(sym::OR_OR)).map(Some)
-    }
-
-    /// Operands joined by `operator`, which is `||` or `&&`.
-    fn constraints(&mut self, operator: Symbol) -> Option<&'a Expr<'a>> {
-        let operand = |this: &mut Self| match operator {
-            sym::OR_OR => this.constraints(sym::AND_AND),
-            _ => this.constraint(),
-        };
-        let start = self.at;
-        let mut left = operand(self)?;
-        while self.eat(operator) {
-            let right = operand(self)?;
-            self.deepen()?;
-            left = self.expr(start, ExprKind::Binary(operator, left, right));
-        }
-        Some(left)
-    }
-
-    /// A declaration or a body follows, so nothing here is a cast or a braced initialiser.
-    fn constraint(&mut self) -> Option<&'a Expr<'a>> {
-        let start = self.at;
-        if !matches!(self.peek(), sym::ANY_NAME | sym::SCOPE) || self.peek_at(1) == sym::L_PAREN {
-            return self.primary();
-        }
-        let name = self.name(Role::Type)?.name;
-        Some(self.expr(start, ExprKind::Name(name)))
-    }
-
-    /// `requires (T x) { .. }`
-    pub fn requires_expression(&mut self) -> Option<ExprKind<'a>> {
-        self.bump();
-        self.scoped(|this| {
-            let params = if this.peek() == sym::L_PAREN { this.parameters(false)?.0 } else { &[] };
-            this.enclosed(sym::L_BRACE, |this| {
-                let mut requirements = List::new();
-                while !this.is_at_close() {
-                    requirements.push(this.until(sym::SEMI, Self::requirement).unwrap_or_else(|span| {
-                        Requirement::Nested(this.alloc(Expr { kind: ExprKind::Unknown, span }))
-                    }));
-                    this.eat(sym::SEMI);
-                }
-                Some(ExprKind::Requires(params, this.slice(&requirements)))
-            })
-        })
-    }
-
-    fn requirement(&mut self) -> Option<Requirement<'a>> {
-        match self.peek() {
-            sym::REQUIRES => {
-                self.bump();
-                return self.expression().map(Requirement::Nested);
-            }
-            sym::L_BRACE => {
-                let expression = self.enclosed(sym::L_BRACE, Self::expression)?;
-                self.eat(sym::NOEXCEPT);
-                let concept = if self.eat(sym::ARROW) { Some(self.name(Role::Type)?.name) } else { None };
-                return Some(Requirement::Expr(expression, concept));
-            }
-            sym::TYPENAME => {
-                let ty = self
-                    .attempt(|this| this.type_id(Naming::PointersOnly).filter(|_| this.peek() == sym::SEMI));
-                if let Some(ty) = ty {
-                    return Some(Requirement::Type(ty));
-                }
-            }
-            _ => {}
-        }
-        Some(Requirement::Expr(self.expression()?, None))
+        let is_whole = matches!(self.peek(), sym::COMMA | sym::GREATER | sym::ASSIGN);
+        is_whole.then_some(TemplateParam { name, kind, default: None, is_pack })
     }
 
     /// Adds the parameters invented since there were `before` to a function's own head.

@@ -29,7 +29,9 @@ impl Parser<'_> {
     /// The pieces of `spans` and then `sym::EOF`, or where brackets nest too deeply.
     pub(super) fn window(&self, spans: &[Span]) -> Result<Vec<Piece>, Pos> {
         let length: Pos = spans.iter().map(|span| span.end - span.start).sum();
-        let mut pieces = Vec::with_capacity(length as usize + 8);
+        /// For the end, and for a few operators that are split.
+        const SPARE: usize = 8;
+        let mut pieces = Vec::with_capacity(length as usize + SPARE);
         for &Span { mut start, end } in spans {
             let variations = variations_from(self.stream.variations, start);
             for variation in variations.iter().take_while(|variation| variation.tokens.start < end) {

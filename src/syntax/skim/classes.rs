@@ -3,12 +3,10 @@
 use super::draft::{Draft, SkimmedName};
 use super::{Scope, Skimmer};
 use crate::source::sym;
-use crate::syntax::ast::{Span, Specifiers};
-use crate::syntax::keywords;
+use crate::syntax::ast::Span;
 use crate::syntax::meaning::Meaning;
 use crate::syntax::outline::ItemKind;
 use crate::syntax::undefined_macros::looks_like_macro;
-use crate::target_set::TargetSet;
 
 impl Skimmer<'_> {
     /// `struct S : Base { .. }`, `enum class E : int { .. }`, or either's name alone.
@@ -89,8 +87,7 @@ impl Skimmer<'_> {
         let ends =
             self.nested_scope(Scope { id, class_name: Some(name.last), in_template: draft.item.in_template });
         // Targets for which the class ends elsewhere skim it again.
-        let leads = |end: &&(_, TargetSet)| end.1.first() == group.first();
-        if let Some(&(end, targets)) = ends.0.iter().find(leads) {
+        if let Some(&(end, targets)) = ends.0.iter().find(|(_, targets)| targets.first() == group.first()) {
             self.cursor.jump(end, targets);
         }
     }
@@ -113,39 +110,5 @@ impl Skimmer<'_> {
             }
             starts_enumerator = kind == sym::COMMA;
         }
-    }
-
-    /// Takes one `__attribute__((..))`, `[[..]]`, `alignas(..)` or `__declspec(..)`.
-    pub(super) fn opt_attribute(&mut self) -> Option<Specifiers> {
-        let bracket = match self.cursor.peek() {
-            sym::ATTRIBUTE => {
-                self.cursor.bump();
-                sym::L_PAREN
-            }
-            sym::L_BRACKET if self.cursor.peek_second() == sym::L_BRACKET => sym::L_BRACKET,
-            sym::ALIGNAS | sym::DECLSPEC => {
-                self.cursor.bump();
-                self.cursor.skip_parens();
-                return Some(Specifiers::empty());
-            }
-            _ => return None,
-        };
-        let mut open = usize::from(self.cursor.eat(bracket)) + usize::from(self.cursor.eat(bracket));
-        let mut specifiers = Specifiers::empty();
-        while open > 0 {
-            match self.cursor.spelling() {
-                sym::L_PAREN => self.cursor.skip_brackets(),
-                sym::R_PAREN | sym::R_BRACKET => {
-                    self.cursor.bump();
-                    open -= 1;
-                }
-                sym::SEMI | sym::L_BRACE | sym::R_BRACE | sym::EOF => break,
-                word => {
-                    self.cursor.bump();
-                    specifiers |= keywords::attribute_specifier(keywords::attribute_name(word));
-                }
-            }
-        }
-        Some(specifiers)
     }
 }

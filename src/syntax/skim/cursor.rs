@@ -7,8 +7,11 @@ use crate::source::{Symbol, Token, Variation, sym};
 use crate::syntax::MAX_NESTING;
 use crate::syntax::ast::Pos;
 use crate::syntax::keywords::Keywords;
-use crate::syntax::stream::{Stream, agreeing, variations_from};
+use crate::syntax::stream::{Stream, variations_from};
 use crate::target_set::TargetSet;
+
+/// Keeps a file that is full of unclosed brackets from taking quadratic time.
+const MOST_FAILED_SEARCHES: u32 = 16;
 
 pub(super) struct Cursor<'t> {
     tokens: &'t [Token],
@@ -48,7 +51,7 @@ impl<'t> Cursor<'t> {
             pragmas,
             keywords: Keywords::new(stream.dialect),
             place: Mark::default(),
-            searches_left: 16,
+            searches_left: MOST_FAILED_SEARCHES,
             group: TargetSet::EMPTY,
             limit: None,
         }
@@ -71,6 +74,7 @@ impl<'t> Cursor<'t> {
         self.tokens.len() - 1
     }
 
+    /// Finds what starts here, and how far the group can then read without another look.
     fn survey(&mut self) -> Run {
         let pos = self.place.pos.min(self.last()) as Pos;
         self.place.pos = pos as usize;
@@ -99,13 +103,10 @@ impl<'t> Cursor<'t> {
     #[cold]
     fn settle(&mut self, is_harmless: impl Fn(&[Token]) -> bool) {
         while let Run::Skipped { end, by } = self.survey() {
-            if by != self.group && !is_harmless(&self.tokens[self.place.pos..end as usize]) {
-                self.group = agreeing(self.group, by, self.group.first().unwrap_or_default());
-                if !by.intersects(self.group) {
-                    continue;
-                }
+            let parts_group = by != self.group && !is_harmless(&self.tokens[self.place.pos..end as usize]);
+            if !parts_group || self.group.side_with_first(by) {
+                self.place.pos = end as usize;
             }
-            self.place.pos = end as usize;
         }
     }
 
@@ -217,17 +218,19 @@ impl<'t> Cursor<'t> {
         let inside = self.mark();
         let (mut depth, mut parens) = (1, 0);
         loop {
-            for token in self.tokens.get(self.place.pos..self.place.clear_until).unwrap_or_default() {
-                self.place.pos += 1;
+            let clear = self.tokens.get(self.place.pos..self.place.clear_until).unwrap_or_default();
+            let stop = clear.iter().position(|token| {
                 depth += i32::from(token.sym == open) - i32::from(token.sym == close);
                 parens += i32::from(token.sym == sym::L_PAREN) - i32::from(token.sym == sym::R_PAREN);
-                if depth == 0 {
-                    self.place.end = self.place.pos;
-                    return;
+                depth == 0 || depth.max(parens) > MAX_NESTING as i32
+            });
+            self.place.pos += stop.map_or(clear.len(), |index| index + 1);
+            if stop.is_some() {
+                self.place.end = self.place.pos;
+                if depth > 0 {
+                    self.stop_at_limit();
                 }
-                if depth.max(parens) > MAX_NESTING as i32 {
-                    return self.stop_at_limit();
-                }
+                return;
             }
             self.settle(is_balanced);
             if self.place.pos == self.last() {

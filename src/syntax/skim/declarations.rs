@@ -66,15 +66,7 @@ impl Skimmer<'_> {
                     draft.has_type = true;
                 }
                 sym::ANY_QUALIFIER | sym::TYPENAME | sym::EXTENSION => self.cursor.bump(),
-                sym::ANY_SPECIFIER => {
-                    let word = self.cursor.take();
-                    draft.item.specifiers |= keywords::specifier(word);
-                    match word {
-                        sym::EXTERN => drop(self.cursor.eat(sym::ANY_STRING)),
-                        sym::EXPLICIT => self.cursor.skip_parens(),
-                        _ => {}
-                    }
-                }
+                sym::ANY_SPECIFIER => draft.item.specifiers |= self.specifier_keyword(),
                 sym::TYPEDEF => {
                     self.cursor.bump();
                     draft.is_typedef = true;
@@ -89,37 +81,15 @@ impl Skimmer<'_> {
                 }
                 sym::ANY_NAME | sym::SCOPE | sym::DECLTYPE | sym::TILDE | sym::OPERATOR => {
                     let name = self.name()?;
-                    let is_called = name.last != sym::DECLTYPE && self.cursor.peek() == sym::L_PAREN;
-                    if type_name.is_some() && is_called && self.special_member(draft, name).is_some() {
-                        draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
-                        draft.has_type = false;
-                    }
-                    if draft.has_type {
-                        if !self.takes_macro_before_name(name) {
-                            return self.declarators(draft, Some(name));
-                        }
-                        draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
-                    } else if !is_called {
-                        (draft.has_type, type_name) = (true, Some(name));
-                    } else {
-                        match self.typeless_call(draft, name)? {
-                            Call::Declaration => return Some(()),
-                            Call::Type => draft.has_type = true,
-                            Call::Macro => {
-                                draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
-                                (draft.has_type, type_name) = (true, Some(name));
-                            }
-                        }
+                    match self.leading_name(draft, name, type_name.is_some())? {
+                        Leading::Declaration => return Some(()),
+                        Leading::Type => draft.has_type = true,
+                        Leading::TypeOrMacro => (draft.has_type, type_name) = (true, Some(name)),
                     }
                 }
                 sym::SEMI => {
                     self.cursor.bump();
-                    if draft.item.kind == ItemKind::Unknown
-                        && draft.item.specifiers.contains(Specifiers::FRIEND)
-                    {
-                        draft.item.kind = ItemKind::Class;
-                        draft.names.extend(type_name.map(|name| (name.last, Meaning::empty())));
-                    }
+                    draft.end_without_declarator(type_name);
                     return Some(());
                 }
                 // What came before was an undefined macro, or lacks its `;`.
@@ -131,11 +101,8 @@ impl Skimmer<'_> {
                     return self.named_definition(draft, ItemKind::NamespaceAlias, Meaning::NAMESPACE);
                 }
                 sym::CONCEPT => {
-                    return self.named_definition(
-                        draft,
-                        ItemKind::Concept,
-                        Meaning::CONCEPT | Meaning::VALUE,
-                    );
+                    let meaning = Meaning::CONCEPT | Meaning::VALUE;
+                    return self.named_definition(draft, ItemKind::Concept, meaning);
                 }
                 sym::STATIC_ASSERT => return self.rest(draft, ItemKind::StaticAssert),
                 sym::ASM => return self.rest(draft, ItemKind::Asm),
@@ -148,6 +115,34 @@ impl Skimmer<'_> {
         }
     }
 
+    fn specifier_keyword(&mut self) -> Specifiers {
+        let word = self.cursor.take();
+        match word {
+            sym::EXTERN => drop(self.cursor.eat(sym::ANY_STRING)),
+            sym::EXPLICIT => self.cursor.skip_parens(),
+            _ => {}
+        }
+        keywords::specifier(word)
+    }
+
+    /// Settles what a name among the specifiers is. If it is the declared one, takes all the rest.
+    fn leading_name(&mut self, draft: &mut Draft, name: SkimmedName, follows_name: bool) -> Option<Leading> {
+        let is_called = name.last != sym::DECLTYPE && self.cursor.peek() == sym::L_PAREN;
+        if follows_name && is_called && self.special_member(draft, name).is_some() {
+            draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
+            draft.has_type = false;
+        }
+        if !draft.has_type {
+            return if is_called { self.typeless_call(draft, name) } else { Some(Leading::TypeOrMacro) };
+        }
+        if self.takes_macro_before_name(name) {
+            draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
+            return Some(Leading::Type);
+        }
+        self.declarators(draft, Some(name)).map(|()| Leading::Declaration)
+    }
+
+    /// `Concept auto x`, as opposed to `MACRO auto x`.
     fn is_concept(&self, name: SkimmedName) -> bool {
         name.is_qualified || name.has_args || self.meaning(name).contains(Meaning::CONCEPT)
     }
@@ -185,9 +180,11 @@ impl Skimmer<'_> {
     }
 
     /// `name(` with no type before it.
-    fn typeless_call(&mut self, draft: &mut Draft, name: SkimmedName) -> Option<Call> {
+    fn typeless_call(&mut self, draft: &mut Draft, name: SkimmedName) -> Option<Leading> {
         if let Some(last) = self.special_member(draft, name) {
-            return self.declarators(draft, Some(SkimmedName { last, ..name })).map(|()| Call::Declaration);
+            return self
+                .declarators(draft, Some(SkimmedName { last, ..name }))
+                .map(|()| Leading::Declaration);
         }
         let before_parens = self.cursor.mark();
         self.cursor.skip_brackets();
@@ -195,14 +192,14 @@ impl Skimmer<'_> {
         if next == sym::ARROW {
             draft.identify(ItemKind::DeductionGuide, name);
             draft.declare(name.last, Meaning::empty());
-            return self.rest(draft, ItemKind::DeductionGuide).map(|()| Call::Declaration);
+            return self.rest(draft, ItemKind::DeductionGuide).map(|()| Leading::Declaration);
         }
         if keywords::is_type_transform(name.last) {
-            return Some(Call::Type);
+            return Some(Leading::Type);
         }
         if matches!(next, sym::L_PAREN | sym::L_BRACKET | sym::ASSIGN) || self.meaning(name).is_type() {
             self.cursor.rewind(before_parens);
-            return Some(Call::Type);
+            return Some(Leading::Type);
         }
         if matches!(next, sym::L_BRACE | sym::SEMI) {
             return None;
@@ -213,7 +210,11 @@ impl Skimmer<'_> {
             && draft.scope.class_name != Some(self.cursor.spelling());
         // With nothing before it, the macro may stand for whole declarations: an unknown item of its own.
         let is_first = draft.heads == 0 && draft.item.specifiers.is_empty() && !draft.is_typedef;
-        Some(if is_first && !is_result_type { Call::Declaration } else { Call::Macro })
+        if is_first && !is_result_type {
+            return Some(Leading::Declaration);
+        }
+        draft.item.specifiers |= Specifiers::UNKNOWN_MACRO;
+        Some(Leading::TypeOrMacro)
     }
 
     /// `template <..> requires ..`, or the `template` of an explicit instantiation.
@@ -284,11 +285,11 @@ impl Skimmer<'_> {
     }
 }
 
-/// What `name(..)` at the start of a declaration turned out to be.
-enum Call {
-    /// It has been taken whole.
+/// What has been read, once a name before the declarators is settled.
+enum Leading {
+    /// All of it.
     Declaration,
     Type,
-    /// An undefined one, which may be the type.
-    Macro,
+    /// A name that is the type, unless a type follows it: then it is an undefined macro.
+    TypeOrMacro,
 }

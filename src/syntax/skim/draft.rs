@@ -72,6 +72,14 @@ impl Draft {
         self.names.push((name, meaning));
     }
 
+    /// Only `friend T;` then declares anything new.
+    pub fn end_without_declarator(&mut self, type_name: Option<SkimmedName>) {
+        if self.item.kind == ItemKind::Unknown && self.item.specifiers.contains(Specifiers::FRIEND) {
+            self.item.kind = ItemKind::Class;
+            self.names.extend(type_name.map(|name| (name.last, Meaning::empty())));
+        }
+    }
+
     /// Makes this the declaration of a `kind` called `name`.
     pub fn identify(&mut self, kind: ItemKind, name: SkimmedName) {
         let has_own_head = self.heads > name.qualifier_args;
@@ -83,6 +91,7 @@ impl Draft {
 }
 
 impl Skimmer<'_> {
+    /// Gives a class its id before its members are skimmed.
     pub(super) fn reserve(&mut self, draft: &mut Draft) -> ItemId {
         let id = ItemId(self.outline.items.len() as u32);
         self.outline.items.push(draft.item.clone());
@@ -92,51 +101,59 @@ impl Skimmer<'_> {
 
     /// Enters the item, which ends with the last token taken.
     pub(super) fn finish(&mut self, draft: &mut Draft) -> ItemId {
-        let targets = self.cursor.group;
         let item = &mut draft.item;
-        item.targets = targets;
+        item.targets = self.cursor.group;
         item.span.end = self.cursor.end();
         item.in_template |= item.is_template;
         if item.specifiers.contains(Specifiers::INSTANTIATION) && item.kind != ItemKind::Unknown {
             item.kind = ItemKind::Instantiation;
         }
-        let subject = if item.kind == ItemKind::Function { Subject::Function } else { Subject::Variable };
-        if matches!(item.kind, ItemKind::Function | ItemKind::Variable) {
-            for region in self.pragmas.covering(item.span.start, subject) {
-                if region.targets.intersects(targets) {
-                    item.specifiers |= region.specifiers;
+        item.specifiers |= self.pushed_specifiers(item);
+        let id = draft.id.unwrap_or(ItemId(self.outline.items.len() as u32));
+        self.enter_names(draft, id);
+
+        let item = draft.item.clone();
+        match self.outline.items[id.0 as usize..].split_first_mut() {
+            None => self.outline.items.push(item),
+            Some((reserved, members)) => {
+                // Targets may have dropped out since the members were skimmed.
+                if reserved.targets != item.targets {
+                    members.iter_mut().for_each(|member| member.targets &= item.targets);
                 }
+                *reserved = item;
             }
         }
+        id
+    }
 
+    /// What pragmas add to an item, for any of its targets.
+    fn pushed_specifiers(&self, item: &Item) -> Specifiers {
+        let subject = match item.kind {
+            ItemKind::Function => Subject::Function,
+            ItemKind::Variable => Subject::Variable,
+            _ => return Specifiers::empty(),
+        };
+        let regions = self.pragmas.covering(item.span.start, subject);
+        regions
+            .filter(|region| region.targets.intersects(item.targets))
+            .map(|region| region.specifiers)
+            .collect()
+    }
+
+    fn enter_names(&mut self, Draft { item, names, scope, .. }: &mut Draft, id: ItemId) {
         let outline = &mut self.outline;
-        let id = draft.id.unwrap_or(ItemId(outline.items.len() as u32));
         // These name something that is declared elsewhere.
         let only_refers = item.is_qualified && item.kind != ItemKind::Using
             || item.specifiers.contains(Specifiers::INSTANTIATION);
-        let is_member = draft.scope.class_name.is_some() && !item.specifiers.contains(Specifiers::FRIEND);
-        if draft.names.len() > 1 {
-            merge_repeats(&mut draft.names);
-        }
+        let is_member = scope.class_name.is_some() && !item.specifiers.contains(Specifiers::FRIEND);
+        merge_repeats(names);
         item.names.start = outline.names.len() as u32;
-        for &(name, meaning) in &draft.names {
+        for &(name, meaning) in &*names {
             let meaning = if only_refers { Meaning::empty() } else { meaning.template_if(item.is_template) };
             outline.index.add(name, Entry { item: id, parent: item.parent, meaning }, is_member);
             outline.names.push(name);
         }
         item.names.end = outline.names.len() as u32;
-
-        match outline.items[id.0 as usize..].split_first_mut() {
-            None => outline.items.push(item.clone()),
-            Some((reserved, members)) => {
-                // Targets may have dropped out since the members were skimmed.
-                if reserved.targets != targets {
-                    members.iter_mut().for_each(|member| member.targets &= targets);
-                }
-                *reserved = item.clone();
-            }
-        }
-        id
     }
 }
 

@@ -4,12 +4,15 @@
 //! brackets. All targets move through a scope together. Where they disagree on a declaration they
 //! part, each group skims it by itself, and they join again at the first position that they share.
 
-mod angles;
+mod attributes;
 mod classes;
 mod cursor;
 mod declarations;
 mod declarators;
 mod draft;
+mod functions;
+mod initializers;
+mod names;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,7 +26,8 @@ use super::name_index::NameIndex;
 use super::outline::{Extent, Item, ItemKind, Outline};
 use super::pragmas::Pragmas;
 use super::stream::Stream;
-use super::{MAX_NESTING, nesting_limit_message, with_stack};
+use super::{MAX_NESTING, nesting_limit_message};
+use crate::deep;
 use crate::source::{Symbol, sym};
 use crate::target_set::TargetSet;
 
@@ -37,7 +41,10 @@ const TOKENS_PER_ITEM: usize = 24;
 
 /// Skims `stream` for all of `targets` at once.
 pub fn outline(stream: Stream, targets: TargetSet) -> Result<Outline, SkimError> {
-    let pragmas = Pragmas::new(stream, targets);
+    let pragmas = Pragmas::new(stream, targets).map_err(|at| SkimError::Limit {
+        at,
+        message: format!("pragmas push deeper than the limit of {MAX_NESTING}"),
+    })?;
     let expected_items = stream.tokens.len() / TOKENS_PER_ITEM;
     let whole = Span { start: 0, end: stream.tokens.len() as Pos };
     let mut outline = Outline::default();
@@ -97,9 +104,9 @@ impl Fronts {
         if group.is_empty() {
             return;
         }
-        let index = self.0.iter().take_while(|front| front.0 > pos).count();
+        let index = self.0.iter().take_while(|&&(at, _)| at > pos).count();
         match self.0.get_mut(index) {
-            Some(front) if front.0 == pos => front.1 |= group,
+            Some((at, targets)) if *at == pos => *targets |= group,
             _ => self.0.insert(index, (pos, group)),
         }
     }
@@ -146,7 +153,7 @@ impl Skimmer<'_> {
             self.cursor.stop_at_limit();
         }
         self.depth += 1;
-        let ends = with_stack(|| self.scope(scope, self.cursor.end(), self.cursor.group));
+        let ends = deep(|| self.scope(scope, self.cursor.end(), self.cursor.group));
         self.depth -= 1;
         ends
     }
@@ -159,6 +166,7 @@ impl Skimmer<'_> {
             if self.depth == 0 {
                 self.outline.outermost_blocks.push(span);
             }
+            // The namespaces of `namespace a::b {` that are new here end here too.
             let mut id = scope.id;
             while id != Outline::ROOT && self.outline.item(id).span.start == start {
                 let item = &mut self.outline.items[id.0 as usize];

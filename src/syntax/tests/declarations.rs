@@ -159,6 +159,8 @@ fn pragmas() {
             ==> let l: auto = [] device host fn _() const -> auto {} | fn g() -> Void
         PRAGMA pack(push, 1) END struct A {}; PRAGMA pack(pop) END struct B {}; PRAGMA pack(2) END struct C {}; PRAGMA pack() END struct D {};
             ==> [pack] Struct A .. | Struct B .. | [pack] Struct C .. | Struct D ..
+        PRAGMA pack(1) END PRAGMA pack(push) END PRAGMA pack(4) END PRAGMA pack(pop) END struct A {}; PRAGMA pack() END struct B {};
+            ==> [pack] Struct A .. | Struct B ..
         int PRAGMA OPENCL EXTENSION all : enable END x; ==> let x: Int
     "#;
     check(HIP, Unit::Items, "", cases);

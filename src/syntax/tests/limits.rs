@@ -42,6 +42,12 @@ fn deep_brackets_meet_a_limit() {
 }
 
 #[test]
+fn deep_pragmas_meet_a_limit() {
+    let pushes = "PRAGMA pack(push, 1) END ".repeat(3000);
+    assert_eq!(limit(&pushes).as_deref(), Some("pragmas push deeper than the limit of 2048"));
+}
+
+#[test]
 fn deep_trees_meet_a_limit() {
     for body in [
         nest("", "1", "+1", 500_000),

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunks::run_end;
-use super::lexer::{Lexer, is_word};
+use super::lexer::{Lexer, is_ascii_word};
 use super::spliced::Spliced;
 use super::{Place, SourceFile};
 use crate::options::Dialect;
@@ -20,7 +20,7 @@ impl Lexer<'_> {
     pub fn comments(mut self) -> Vec<Range<u32>> {
         let mut comments = Vec::new();
         while self.at < self.text.len() {
-            self.skim_line(|comment| comments.push(comment));
+            self.pass_line(|comment| comments.push(comment));
             self.at += 1;
         }
         comments
@@ -28,7 +28,7 @@ impl Lexer<'_> {
 
     /// Moves to the newline that ends the line, which a comment or a raw string can put off.
     pub fn skip_line(&mut self) {
-        self.skim_line(|_| {});
+        self.pass_line(|_| {});
     }
 
     /// Moves past the `#` of the next directive on a later line, and gives its offset.
@@ -48,7 +48,7 @@ impl Lexer<'_> {
     }
 
     #[inline]
-    fn skim_line(&mut self, mut on_comment: impl FnMut(Range<u32>)) {
+    fn pass_line(&mut self, mut on_comment: impl FnMut(Range<u32>)) {
         let bytes = self.text.as_bytes();
         let mut at = self.at;
         loop {
@@ -63,15 +63,16 @@ impl Lexer<'_> {
                     end
                 }
                 [b'/', ..] => at + 1,
-                _ => self.skim_quote(at),
+                _ => self.pass_quote(at),
             };
         }
         self.at = at;
     }
 
-    fn skim_quote(&self, quote: usize) -> usize {
+    /// The end of what a quote starts, which in `1'000` is no literal.
+    fn pass_quote(&self, quote: usize) -> usize {
         let before = self.text.as_bytes()[..quote].iter().rev();
-        let word_start = quote - before.take_while(|&&byte| is_word(byte)).count();
+        let word_start = quote - before.take_while(|&&byte| is_ascii_word(byte)).count();
         if self.lexicon.digit_separators
             && self.byte(word_start).is_ascii_digit()
             && self.byte(quote) == b'\''

@@ -2,6 +2,7 @@
 
 use super::Skimmer;
 use super::draft::SkimmedName;
+use crate::source::literal::Quoted;
 use crate::source::{Symbol, TokenKind, sym};
 use crate::syntax::MAX_NESTING;
 use crate::syntax::ast::{Pos, Span};
@@ -71,7 +72,7 @@ impl Skimmer<'_> {
                 }
             }
             sym::ANY_STRING => {
-                return match self.cursor.take().text().trim_start_matches('"') {
+                return match Quoted::new(self.cursor.take().text(), '"').suffix {
                     "" => Some(self.cursor.take()),
                     suffix => Some(Symbol::identifier(suffix)),
                 };
@@ -149,6 +150,7 @@ impl Skimmer<'_> {
         depth == 0
     }
 
+    /// Whether a `<` after the name is a bracket.
     fn opens(&self, name: Symbol, trust: Trust, angles_start: Pos) -> bool {
         if matches!(name, sym::TEMPLATE | sym::STATIC_CAST | sym::CONST_CAST | sym::REINTERPRET_CAST) {
             return true;
