@@ -95,8 +95,8 @@ impl Scanner<'_> {
         if !self.groups.is_empty() || closed.branch != closed.start || guard.get().is_some() {
             return;
         }
-        let token_after = |at| Lexer { at, ..self.lexer }.next_token();
-        if token_after(self.lexer.at).sym != sym::EOF || token_after(0).start != closed.start {
+        let token_after = |at| self.lexer.moved_to(at).next_token();
+        if token_after(self.lexer.at as u32).sym != sym::EOF || token_after(0).start != closed.start {
             return;
         }
         let (mut lexer, directive) = self.directive_at(closed.start);

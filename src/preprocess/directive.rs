@@ -5,7 +5,7 @@ use super::binding::Definition;
 use super::definition::Macro;
 use super::scanner::Scanner;
 use super::stretch::EventKind;
-use crate::source::lexer::{Lexeme, Lexer};
+use crate::source::lexer::Lexeme;
 use crate::source::{Loc, Symbol, TokenKind, sym};
 
 impl Scanner<'_> {
@@ -71,7 +71,7 @@ impl Scanner<'_> {
         if name.sym == sym::DEFINED {
             return self.error(name.start, "'defined' cannot be used as a macro name");
         }
-        let mut lexer = Lexer { at: name.start as usize, ..self.lexer };
+        let mut lexer = self.lexer.moved_to(name.start);
         self.lexer.skip_line();
         let text = self.lexer.text[lexer.at..self.lexer.at].trim_ascii_end();
         // Most macros are never used, so only those that can be the user's mistake are parsed now.

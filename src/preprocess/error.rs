@@ -62,7 +62,7 @@ impl fmt::Display for Limit {
 
 impl Error {
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::Limit { .. } | Self::Read { cause: ReadError::TooLarge, .. })
+        matches!(self, Self::Limit { .. } | Self::Read { cause: ReadError::TooLarge(_), .. })
     }
 
     /// `None` when the main file itself cannot be read.

@@ -84,8 +84,7 @@ impl Unit {
     }
 
     pub(super) fn token_range(&self, span: usize, start: u32) -> Range<u32> {
-        let mut lexer = Lexer::new(self.file_of(span).spliced.text(), self.lexicon);
-        lexer.at = start as usize;
+        let mut lexer = Lexer::new(self.file_of(span).spliced.text(), self.lexicon).moved_to(start);
         lexer.next_in_line();
         start..lexer.at as u32
     }

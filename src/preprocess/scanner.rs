@@ -71,7 +71,7 @@ impl<'a> Scanner<'a> {
             macros,
             expander,
             mode: Mode::Text,
-            lexer: Lexer::new(visit.header.file.spliced.text(), environment.configuration.lexicon),
+            lexer: Lexer::of_file(&visit.header.file.spliced, environment.configuration.lexicon),
             targets: TargetSet::EMPTY,
             groups: Groups::new(),
             yield_at: 0,
@@ -169,7 +169,7 @@ impl<'a> Scanner<'a> {
 
     /// The name of the directive whose `#` is at an offset, and a lexer that stands after it.
     pub fn directive_at(&self, hash: u32) -> (Lexer<'a>, Lexeme) {
-        let mut lexer = Lexer { at: hash as usize, ..self.lexer };
+        let mut lexer = self.lexer.moved_to(hash);
         lexer.next_in_line();
         let name = lexer.next_in_line();
         (lexer, name)

@@ -16,7 +16,7 @@ use super::file::{File, Version, real_path};
 use super::search::{SearchKey, SearchPath};
 use crate::headers::Embedded;
 use crate::options::CompileOptions;
-use crate::source::{ReadError, SourceFile};
+use crate::source::{MAX_FILE_SIZE, ReadError, SourceFile};
 
 /// Shared by threads. A change waits for the runs under way, so that each sees one state of the files.
 #[derive(Default)]
@@ -132,7 +132,7 @@ impl Snapshot {
             return Err(ReadError::Io(ErrorKind::NotFound.into()));
         }
         let metadata = fs::metadata(path).map_err(ReadError::Io)?;
-        Ok(File::from_disk(SourceFile::read_with(path, &metadata)?, &metadata))
+        Ok(File::from_disk(SourceFile::read_with(path, &metadata, MAX_FILE_SIZE)?, &metadata))
     }
 
     /// `None` if the search for an include goes on past this path.

@@ -24,7 +24,8 @@ pub enum ReadError {
     NotRegular,
     Utf16,
     Binary,
-    TooLarge,
+    /// With the limit, in bytes.
+    TooLarge(u64),
 }
 
 impl fmt::Display for ReadError {
@@ -34,7 +35,7 @@ impl fmt::Display for ReadError {
             Self::NotRegular => out.write_str("it is a folder, a device or a pipe, not a regular file"),
             Self::Utf16 => out.write_str("it is encoded as UTF-16 or UTF-32; save it as UTF-8"),
             Self::Binary => out.write_str("it is a binary file, not source text"),
-            Self::TooLarge => write!(out, "it is past the file size limit of {} MiB", MAX_FILE_SIZE >> 20),
+            Self::TooLarge(limit) => write!(out, "it is past the file size limit of {} MiB", limit >> 20),
         }
     }
 }
@@ -47,27 +48,36 @@ impl SourceFile {
     }
 
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        Self::read_with(path, &fs::metadata(path).map_err(ReadError::Io)?)
+        Self::read_up_to(path, MAX_FILE_SIZE)
+    }
+
+    /// For text that is no source code, and may be longer. Offsets in it must still fit 32 bits.
+    pub fn read_up_to(path: &Path, limit: u64) -> Result<Self, ReadError> {
+        Self::read_with(path, &fs::metadata(path).map_err(ReadError::Io)?, limit)
     }
 
     /// The metadata comes first because opening a pipe would block.
-    pub(crate) fn read_with(path: &Path, metadata: &Metadata) -> Result<Self, ReadError> {
+    pub(crate) fn read_with(path: &Path, metadata: &Metadata, limit: u64) -> Result<Self, ReadError> {
         if !metadata.is_file() {
             return Err(ReadError::NotRegular);
         }
-        if metadata.len() > MAX_FILE_SIZE {
-            return Err(ReadError::TooLarge);
+        if metadata.len() > limit {
+            return Err(ReadError::TooLarge(limit));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
         let read = File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
         read.map_err(ReadError::Io)?;
-        Self::decode(path.to_owned(), bytes)
+        Self::from_bytes(path.to_owned(), bytes)
     }
 
     pub fn decode(path: PathBuf, bytes: Vec<u8>) -> Result<Self, ReadError> {
         if bytes.len() as u64 > MAX_FILE_SIZE {
-            return Err(ReadError::TooLarge);
+            return Err(ReadError::TooLarge(MAX_FILE_SIZE));
         }
+        Self::from_bytes(path, bytes)
+    }
+
+    fn from_bytes(path: PathBuf, bytes: Vec<u8>) -> Result<Self, ReadError> {
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(ReadError::Utf16);
         }

@@ -5,6 +5,7 @@ use memchr::memchr_iter;
 use super::chunks::{Chunk, recent_word, run_end, run_length};
 use super::lexicon::Lexicon;
 use super::punctuators::{lone_punctuator, longest_punctuator};
+use super::spliced::Spliced;
 use super::{Symbol, TokenKind, sym};
 use crate::options::Dialect;
 
@@ -29,6 +30,8 @@ pub struct Lexer<'a> {
     /// Always the end of a token, so a position alone says whether the next token starts a line.
     pub at: usize,
     pub lexicon: Lexicon,
+    /// The file that the text is from, since a raw string keeps its splices.
+    pub(super) file: Option<&'a Spliced>,
     /// Where a comment starts that the text ends in.
     pub unterminated_comment: Option<u32>,
 }
@@ -46,7 +49,16 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, lexicon: Lexicon) -> Self {
-        Self { text, at: 0, lexicon, unterminated_comment: None }
+        Self { text, at: 0, lexicon, file: None, unterminated_comment: None }
+    }
+
+    pub fn of_file(file: &'a Spliced, lexicon: Lexicon) -> Self {
+        Self { file: Some(file), ..Self::new(file.text(), lexicon) }
+    }
+
+    /// A copy that stands at an offset.
+    pub fn moved_to(self, at: u32) -> Self {
+        Self { at: at as usize, ..self }
     }
 
     /// Zero past the end.

@@ -11,7 +11,7 @@ impl Lexer<'_> {
     /// `None` unless the word before the quote is a literal's prefix in this dialect.
     pub(super) fn prefixed_literal(&self, start: usize, quote: usize) -> Option<(Symbol, usize)> {
         if let Some(end) = self.raw_string_end(start, quote) {
-            return Some(self.spelling(TokenKind::String, start, self.suffix_end(end)));
+            return Some(self.raw_string(start, quote, self.suffix_end(end)));
         }
         let is_prefix = match &self.text[start..quote] {
             "L" => true,
@@ -20,6 +20,12 @@ impl Lexer<'_> {
             _ => false,
         };
         is_prefix.then(|| self.literal(start, quote))
+    }
+
+    fn raw_string(&self, start: usize, quote: usize, end: usize) -> (Symbol, usize) {
+        let Some(file) = self.file else { return self.spelling(TokenKind::String, start, end) };
+        let as_written = file.place(quote as u32 + 1..end as u32);
+        (Symbol::intern(TokenKind::String, &[&self.text[start..=quote], as_written.text()].concat()), end)
     }
 
     pub(super) fn raw_string_end(&self, start: usize, quote: usize) -> Option<usize> {

@@ -183,6 +183,8 @@ pub struct Signature<'a> {
     /// A lambda's is const unless it is `mutable`.
     pub this_qualifiers: Qualifiers,
     pub this_reference: Option<RefKind>,
+    /// The condition. A plain `noexcept` and `throw()` are the literal `true`.
+    pub noexcept: Option<&'a Expr<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -266,11 +268,22 @@ bitflags::bitflags! {
         const NORETURN = 1 << 16;
         /// `template void f<int>();`, with `EXTERN` for `extern template`.
         const INSTANTIATION = 1 << 17;
-        /// `override` or `final`.
+        /// A function that is `override` or `final`.
         const OVERRIDE = 1 << 18;
         /// A word that can only be an undefined macro was stepped over; it may stand for any of these.
         const UNKNOWN_MACRO = 1 << 19;
+        /// The access of a member or a base, written or by default. A public one has neither.
+        const PRIVATE = 1 << 20;
+        const PROTECTED = 1 << 21;
+        /// A function that is `= 0`.
+        const PURE = 1 << 22;
+        /// A function or a class.
+        const FINAL = 1 << 23;
     }
+}
+
+impl Specifiers {
+    pub const ACCESS: Self = Self::PRIVATE.union(Self::PROTECTED);
 }
 
 /// An attribute that `Specifiers` and `TypeKind` do not cover. `alignas` is `aligned`.
@@ -349,6 +362,15 @@ pub struct Function<'a> {
     /// The trailing clause.
     pub requires: Option<&'a Expr<'a>>,
     pub body: BodyRef<'a>,
+    /// A lambda's. A block literal has the default `=`.
+    pub captures: &'a [Capture],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    /// `sym::EMPTY` for the default, and `sym::THIS` for `this` and `*this`.
+    pub name: Symbol,
+    pub by_reference: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -383,6 +405,8 @@ pub struct Class<'a> {
     pub tag: Tag,
     /// Each is a `TypeOrExpr::Type`.
     pub bases: &'a [TemplateArg<'a>],
+    /// For each base, its access and whether it is `VIRTUAL`.
+    pub base_specifiers: &'a [Specifiers],
     pub members: Members<'a>,
 }
 
@@ -476,8 +500,9 @@ pub enum ExprKind<'a> {
     NoExcept(&'a Expr<'a>),
     /// An intrinsic that takes types: `__is_same(A, B)`, `__builtin_bit_cast(T, x)`,
     /// `__builtin_convertvector(x, T)`, `__builtin_astype`, `__builtin_va_arg`, `vec_step`, `typeid`.
-    /// `__builtin_offsetof` keeps only its type.
     Intrinsic(Symbol, &'a [TemplateArg<'a>]),
+    /// `__builtin_offsetof(T, a.b[1])`
+    OffsetOf(&'a Type<'a>, &'a [Designator<'a>]),
     /// `_Generic`; `default` has no type.
     Generic(&'a Expr<'a>, &'a [(Option<&'a Type<'a>>, &'a Expr<'a>)]),
     /// A nameless `DeclKind::Function` for the call operator, and the captures with an initialiser
@@ -485,7 +510,6 @@ pub enum ExprKind<'a> {
     Lambda {
         call: &'a Decl<'a>,
         init_captures: &'a [&'a Decl<'a>],
-        captures: bool,
     },
     Requires(&'a [Param<'a>], &'a [Requirement<'a>]),
     /// `({ .. })`
@@ -518,8 +542,12 @@ pub enum Designator<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Requirement<'a> {
-    /// `x;` and `{ x } -> Concept<..>;`
-    Expr(&'a Expr<'a>, Option<Name<'a>>),
+    /// `x;` and `{ x } noexcept -> Concept<..>;`
+    Expr {
+        expr: &'a Expr<'a>,
+        is_noexcept: bool,
+        concept: Option<Name<'a>>,
+    },
     Type(&'a Type<'a>),
     /// `requires x;`
     Nested(&'a Expr<'a>),

@@ -16,11 +16,12 @@ type Group = &'static [(Symbol, &'static [Symbol])];
 const EVERYWHERE: Group = &[
     (ANY_TYPE_WORD, &[
         VOID, CHAR, SHORT, INT, LONG, FLOAT, DOUBLE, SIGNED, SIGNED_GNU, SIGNED_GNU_SHORT, UNSIGNED, BOOL_C,
-        INT128, INT128_T, UINT128_T, FP16, BF16, FLOAT16, FLOAT128, COMPLEX, COMPLEX_GNU,
+        INT128, INT128_T, UINT128_T, FP16, BF16, FLOAT16, FLOAT128, COMPLEX, COMPLEX_GNU, COMPLEX_GNU_SHORT,
     ]),
     (ANY_QUALIFIER, &[
         CONST, CONST_GNU, CONST_GNU_SHORT, VOLATILE, VOLATILE_GNU, VOLATILE_GNU_SHORT, RESTRICT_GNU,
         RESTRICT_GNU_SHORT, NONNULL, NULLABLE, NULL_UNSPECIFIED, CDECL, STDCALL,
+        FASTCALL, VECTORCALL, THISCALL, REGCALL,
     ]),
     (ANY_SPECIFIER, &[
         STATIC, EXTERN, INLINE, INLINE_GNU, INLINE_GNU_SHORT, REGISTER, NORETURN_C, THREAD_GNU, THREAD_LOCAL_C,
@@ -163,6 +164,24 @@ pub(super) fn specifier(spelling: Symbol) -> Specifiers {
         MUTABLE => Specifiers::MUTABLE,
         KERNEL | KERNEL_RESERVED => Specifiers::KERNEL,
         NORETURN_C => Specifiers::NORETURN,
+        _ => Specifiers::empty(),
+    }
+}
+
+/// What `override` or `final` after a declarator stands for.
+pub(super) fn override_specifier(spelling: Symbol) -> Option<Specifiers> {
+    match spelling {
+        OVERRIDE => Some(Specifiers::OVERRIDE),
+        FINAL => Some(Specifiers::OVERRIDE | Specifiers::FINAL),
+        _ => None,
+    }
+}
+
+/// The access that a label gives, or that a class key starts with.
+pub(super) fn access(word: Symbol) -> Specifiers {
+    match word {
+        PRIVATE | CLASS => Specifiers::PRIVATE,
+        PROTECTED => Specifiers::PROTECTED,
         _ => Specifiers::empty(),
     }
 }

@@ -261,6 +261,7 @@ impl<'a> Reader<'_, 'a> {
             ExprKind::List(items) => self.exprs(items.iter().copied(), scope),
             ExprKind::Fold { before, after, .. } => self.exprs(before.into_iter().chain(after), scope),
             ExprKind::SizeOf(operand) | ExprKind::AlignOf(operand) => self.type_or_expr(operand, scope),
+            ExprKind::OffsetOf(ty, _) => self.ty(ty, scope),
             ExprKind::Intrinsic(_, args) => self.template_args(args, scope),
             ExprKind::Generic(control, arms) => {
                 self.exprs([control].into_iter().chain(arms.iter().map(|arm| arm.1)), scope);

@@ -135,3 +135,8 @@ fn columns_count_the_bytes_on_disk() {
 fn unicode_blanks_part_tokens_and_other_characters_do_not() {
     Project::c().check("int\u{a0}x\u{3000}=\u{2003}1\u{a0}+\u{a0}größe_é; é", "int x = 1 + größe_é ; é");
 }
+
+#[test]
+fn a_raw_string_keeps_its_splices() {
+    Project::new(Language::Hip).check("R\\\n\"(\\\n)\"\\\n \"a\\\nb\"", "R\"(\\\n)\" \"ab\"");
+}

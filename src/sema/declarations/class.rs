@@ -40,7 +40,7 @@ impl<'a> Sema<'a> {
             DeclKind::Class(syntax) => Some(syntax).filter(|_| is_definition(decl))?,
             _ => {
                 let members = Members::Parsed(self.arena.alloc_slice_copy(&[decl]));
-                self.arena.alloc(ast::Class { tag: Tag::Class, bases: &[], members })
+                self.arena.alloc(ast::Class { tag: Tag::Class, bases: &[], base_specifiers: &[], members })
             }
         };
         Some(ClassDefinition { decl, syntax, scope: self.scope(outside, ScopeKind::Class(class)) })

@@ -144,8 +144,12 @@ impl<'a> Sema<'a> {
         }
         let (arena, home) = (self.arena, self.namespace_scope(Outline::ROOT));
         let decl = *self.memo.implicit_classes.entry(id).or_insert_with(|| {
-            let kind =
-                DeclKind::Class(arena.alloc(ast::Class { tag, bases: &[], members: Members::Undefined }));
+            let kind = DeclKind::Class(arena.alloc(ast::Class {
+                tag,
+                bases: &[],
+                base_specifiers: &[],
+                members: Members::Undefined,
+            }));
             let (specifiers, span) = Default::default();
             arena.alloc(Decl { kind, name: Some(name), heads: &[], specifiers, attributes: &[], span })
         });

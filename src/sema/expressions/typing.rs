@@ -207,8 +207,11 @@ impl<'a> Sema<'a> {
                 if is_quiet { self.boolean(true) } else { self.unclear(ty, &[], why) }
             }
             ExprKind::Intrinsic(name, args) => self.type_intrinsic(name, args, scope)?,
+            ExprKind::OffsetOf(..) => {
+                self.type_intrinsic(crate::source::Symbol::identifier("__builtin_offsetof"), &[], scope)?
+            }
             ExprKind::Generic(control, arms) => self.generic_selection(control, arms, scope)?,
-            ExprKind::Lambda { call, init_captures, .. } => self.lambda(call, init_captures, scope)?,
+            ExprKind::Lambda { call, init_captures } => self.lambda(call, init_captures, scope)?,
             ExprKind::Requires(params, requirements) => {
                 let holds = self.requirements_hold(params, requirements, scope);
                 self.constant_or_unclear(holds.map(i128::from), Scalar::Bool)?

@@ -80,7 +80,7 @@ impl<'a> Sema<'a> {
                 let holds = match *requirement {
                     Requirement::Type(ty) => sema.resolve_type(ty, scope).map(|_| true)?,
                     Requirement::Nested(constraint) => sema.satisfies(constraint, scope)?,
-                    Requirement::Expr(expr, concept) => {
+                    Requirement::Expr { expr, concept, .. } => {
                         let node = sema.expr(expr, scope)?;
                         let ty = sema.type_with_category(node);
                         concept.map_or(Ok(true), |concept| sema.models(Given::Type(ty), concept, scope))?

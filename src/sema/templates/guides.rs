@@ -116,6 +116,7 @@ impl<'a> Sema<'a> {
                 variadic: false,
                 this_qualifiers: Default::default(),
                 this_reference: None,
+                noexcept: None,
             };
             let kind = DeclKind::DeductionGuide(self.arena.alloc(signature));
             guides.push(Declared { decl: self.arena.alloc(Decl { kind, ..*primary.decl }), ..primary });

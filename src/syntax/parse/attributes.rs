@@ -137,9 +137,9 @@ impl<'a> Reader<'_, 'a> {
                         at,
                     });
                 }
-                sym::ANY_NAME if matches!(self.spelling(), sym::OVERRIDE | sym::FINAL) => {
+                sym::ANY_NAME if let Some(specifiers) = keywords::override_specifier(self.spelling()) => {
                     self.bump();
-                    decor.specifiers |= Specifiers::OVERRIDE;
+                    decor.specifiers |= specifiers;
                 }
                 sym::ANY_NAME if self.find(Context::Lexical, self.spelling()).meaning.is_unknown() => {
                     self.bump();

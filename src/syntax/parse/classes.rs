@@ -8,6 +8,7 @@ use super::reader::{List, Reader};
 use super::specifiers::Specs;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::*;
+use crate::syntax::keywords;
 use crate::syntax::meaning::Meaning;
 use crate::syntax::pragmas::Subject;
 use crate::syntax::undefined_macros::looks_like_macro;
@@ -16,14 +17,16 @@ impl<'a> Reader<'_, 'a> {
     /// `struct S : Base { .. }`, `enum class E : int { .. }`, or either's name alone.
     pub fn tagged_type(&mut self, specs: &mut Specs<'a>) -> Option<TypeKind<'a>> {
         let (start, pos) = (self.at, self.pos());
-        let tag = match self.bump() {
+        let key = self.bump();
+        let tag = match key {
             sym::STRUCT => Tag::Struct,
             sym::CLASS => Tag::Class,
             sym::UNION => Tag::Union,
             _ => Tag::Enum,
         };
         let scoped = tag == Tag::Enum && (self.eat(sym::CLASS) || self.eat(sym::STRUCT));
-        let inherited = Specifiers::FRIEND | Specifiers::INSTANTIATION | Specifiers::EXTERN;
+        let inherited =
+            Specifiers::FRIEND | Specifiers::INSTANTIATION | Specifiers::EXTERN | Specifiers::ACCESS;
         let mut decor = Decor { specifiers: specs.decor.specifiers & inherited, ..Decor::default() };
         let read = self.tag_name(&mut decor)?;
         let name = read.map(|read| read.name);
@@ -42,7 +45,11 @@ impl<'a> Reader<'_, 'a> {
             DeclKind::Enum(self.enumeration(scoped)?)
         } else {
             self.apply_pragmas(Subject::Class, pos, &mut decor);
-            DeclKind::Class(self.class(tag, read.map_or(sym::EMPTY, |read| read.last()))?)
+            DeclKind::Class(self.class(
+                tag,
+                read.map_or(sym::EMPTY, |read| read.last()),
+                keywords::access(key),
+            )?)
         };
         if self.peek() == sym::ATTRIBUTE {
             self.attributes(&mut decor)?;
@@ -73,21 +80,22 @@ impl<'a> Reader<'_, 'a> {
                     read = this.name(Role::Type)?;
                 }
             }
-            if this.spelling() == sym::FINAL {
+            let is_final = this.spelling() == sym::FINAL;
+            if is_final {
                 this.bump();
             }
-            (this.peek() == sym::L_BRACE || this.peek() == sym::COLON && this.is_cpp).then_some(read)
+            (this.peek() == sym::L_BRACE || this.peek() == sym::COLON && this.is_cpp).then_some(())?;
+            decor.specifiers.set(Specifiers::FINAL, is_final);
+            Some(read)
         });
         Some(defined.or(Some(first)))
     }
 
-    fn class(&mut self, tag: Tag, name: Symbol) -> Option<&'a Class<'a>> {
-        let mut bases = List::new();
+    fn class(&mut self, tag: Tag, name: Symbol, default_access: Specifiers) -> Option<&'a Class<'a>> {
+        let (mut bases, mut base_specifiers) = (List::new(), List::new());
         while self.eat(if bases.is_empty() { sym::COLON } else { sym::COMMA }) {
             self.skip_attributes()?;
-            while matches!(self.spelling(), sym::PUBLIC | sym::PROTECTED | sym::PRIVATE | sym::VIRTUAL) {
-                self.bump();
-            }
+            base_specifiers.push(self.base_specifiers(default_access));
             bases.push(self.expandable(|this| this.type_id(Naming::PointersOnly).map(TypeOrExpr::Type))?);
         }
         let members = if self.peek() != sym::L_BRACE {
@@ -96,18 +104,34 @@ impl<'a> Reader<'_, 'a> {
             self.skip_group();
             Members::Skimmed(self.id)
         } else {
-            let around = self.class_name.replace(name);
+            let around = (self.class_name, self.access);
+            (self.class_name, self.access) = (Some(name), default_access);
             let members = self.nested(|this| this.scoped(|this| this.enclosed(sym::L_BRACE, Self::members)));
-            self.class_name = around;
+            (self.class_name, self.access) = around;
             Members::Parsed(members?)
         };
-        Some(self.alloc(Class { tag, bases: self.slice(&bases), members }))
+        let (bases, base_specifiers) = (self.slice(&bases), self.slice(&base_specifiers));
+        Some(self.alloc(Class { tag, bases, base_specifiers, members }))
+    }
+
+    /// `virtual public`
+    fn base_specifiers(&mut self, mut access: Specifiers) -> Specifiers {
+        let mut sharing = Specifiers::empty();
+        loop {
+            match self.spelling() {
+                sym::VIRTUAL => sharing = keywords::specifier(self.bump()),
+                sym::PUBLIC | sym::PROTECTED | sym::PRIVATE => access = keywords::access(self.bump()),
+                _ => return access | sharing,
+            }
+        }
     }
 
     fn members(&mut self) -> Option<&'a [&'a Decl<'a>]> {
         let mut members = List::new();
         while !self.is_at_close() {
-            if matches!(self.peek(), sym::PUBLIC | sym::PROTECTED | sym::PRIVATE | sym::COLON | sym::SEMI) {
+            if matches!(self.peek(), sym::PUBLIC | sym::PROTECTED | sym::PRIVATE) {
+                self.access = keywords::access(self.bump());
+            } else if matches!(self.peek(), sym::COLON | sym::SEMI) {
                 self.bump();
             } else if let Some(declared) = self.attempt(|this| this.declaration(Site::Member)) {
                 members.extend_from_slice(declared);

@@ -67,10 +67,10 @@ impl<'a> Reader<'_, 'a> {
                 return self.expression().map(Requirement::Nested);
             }
             sym::L_BRACE => {
-                let expression = self.enclosed(sym::L_BRACE, Self::expression)?;
-                self.eat(sym::NOEXCEPT);
+                let expr = self.enclosed(sym::L_BRACE, Self::expression)?;
+                let is_noexcept = self.eat(sym::NOEXCEPT);
                 let concept = if self.eat(sym::ARROW) { Some(self.name(Role::Type)?.name) } else { None };
-                return Some(Requirement::Expr(expression, concept));
+                return Some(Requirement::Expr { expr, is_noexcept, concept });
             }
             sym::TYPENAME => {
                 let ty = self
@@ -81,6 +81,6 @@ impl<'a> Reader<'_, 'a> {
             }
             _ => {}
         }
-        Some(Requirement::Expr(self.expression()?, None))
+        Some(Requirement::Expr { expr: self.expression()?, is_noexcept: false, concept: None })
     }
 }

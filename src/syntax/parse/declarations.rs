@@ -65,6 +65,9 @@ impl<'a> Reader<'_, 'a> {
         self.nested(|this| {
             let start = this.at;
             let mut specs = Specs::default();
+            if matches!(site, Site::Item | Site::Member) {
+                specs.decor.specifiers = this.access;
+            }
             this.prefix(&mut specs)?;
             let declared = match this.peek() {
                 sym::USING | sym::NAMESPACE | sym::CONCEPT | sym::STATIC_ASSERT | sym::ASM => {
@@ -146,7 +149,12 @@ impl<'a> Reader<'_, 'a> {
             if let Some(TypeKind::Named(name)) = specs.base
                 && specs.decor.specifiers.contains(Specifiers::FRIEND)
             {
-                let class = self.alloc(Class { tag: Tag::Class, bases: &[], members: Members::Undefined });
+                let class = self.alloc(Class {
+                    tag: Tag::Class,
+                    bases: &[],
+                    base_specifiers: &[],
+                    members: Members::Undefined,
+                });
                 declared.push(self.alloc(Decl {
                     name: Some(name),
                     ..self.decl(start, DeclKind::Class(class), &specs.decor)

@@ -65,7 +65,10 @@ impl<'a> Reader<'_, 'a> {
                     let body = match this.bump() {
                         sym::DELETE => BodyRef::Deleted,
                         sym::DEFAULT => BodyRef::Defaulted,
-                        _ => BodyRef::None,
+                        _ => {
+                            decor.specifiers |= Specifiers::PURE;
+                            BodyRef::None
+                        }
                     };
                     this.skip_parens();
                     body
@@ -78,7 +81,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 _ => BodyRef::None,
             };
-            Some(this.alloc(Function { signature, requires, body }))
+            Some(this.alloc(Function { signature, requires, body, captures: &[] }))
         })
     }
 }

@@ -14,9 +14,10 @@ impl<'a> Reader<'_, 'a> {
     /// `[&, a = b] <class T> __device__ (T x) mutable -> T { .. }`
     pub fn lambda(&mut self) -> Option<&'a Expr<'a>> {
         let start = self.at;
-        let captures = self.peek_at(1) != sym::R_BRACKET;
         self.scoped(|this| {
-            let init_captures = this.enclosed(sym::L_BRACKET, Self::captures)?;
+            let mut initialized = List::new();
+            let captures =
+                this.enclosed(sym::L_BRACKET, |this| this.separated(|it| it.capture(&mut initialized)))?;
             let mut decor = Decor::default();
             let invented = this.invented.len();
             let heads = if this.peek() == sym::LESS {
@@ -32,9 +33,9 @@ impl<'a> Reader<'_, 'a> {
             suffix.this_qualifiers.is_const =
                 !decor.specifiers.intersects(Specifiers::MUTABLE | Specifiers::STATIC);
             decor.specifiers.remove(Specifiers::MUTABLE);
-            let call = this.call_operator(start, suffix, decor)?;
+            let call = this.call_operator(start, captures, suffix, decor)?;
             let call = this.alloc(Decl { heads, ..call });
-            Some(this.expr(start, ExprKind::Lambda { call, init_captures, captures }))
+            Some(this.expr(start, ExprKind::Lambda { call, init_captures: this.slice(&initialized) }))
         })
     }
 
@@ -46,9 +47,9 @@ impl<'a> Reader<'_, 'a> {
             let has_result = !matches!(this.peek(), sym::L_PAREN | sym::L_BRACE);
             let trailing = if has_result { Some(this.type_id(Naming::PointersOnly)?) } else { None };
             let suffix = FunctionSuffix { trailing, ..this.opt_parameters()? };
-            let call = this.call_operator(start, suffix, Decor::default())?;
-            let kind = ExprKind::Lambda { call: this.alloc(call), init_captures: &[], captures: true };
-            Some(this.expr(start, kind))
+            let captures = &[Capture { name: sym::EMPTY, by_reference: false }];
+            let call = this.call_operator(start, captures, suffix, Decor::default())?;
+            Some(this.expr(start, ExprKind::Lambda { call: this.alloc(call), init_captures: &[] }))
         })
     }
 
@@ -70,6 +71,7 @@ impl<'a> Reader<'_, 'a> {
     fn call_operator(
         &mut self,
         start: usize,
+        captures: &'a [Capture],
         suffix: FunctionSuffix<'a>,
         mut decor: Decor<'a>,
     ) -> Option<Decl<'a>> {
@@ -78,34 +80,34 @@ impl<'a> Reader<'_, 'a> {
         self.apply_pragmas(Subject::Function, self.pieces[start].pos, &mut decor);
         let body = BodyRef::Parsed((self.peek() == sym::L_BRACE).then(|| self.function_body())??);
         let signature = self.alloc(suffix.signature(self.ty(TypeKind::Auto)));
-        let kind = DeclKind::Function(self.alloc(Function { signature, requires, body }));
+        let kind = DeclKind::Function(self.alloc(Function { signature, requires, body, captures }));
         Some(Decl { span: self.span_from(start), ..self.decl(start, kind, &decor) })
     }
 
-    /// Returns those with an initialiser.
-    fn captures(&mut self) -> Option<&'a [&'a Decl<'a>]> {
-        let mut initialized = List::new();
-        self.separated(|this| {
-            let start = this.at;
-            let is_reference = this.eat(sym::AMP);
-            while matches!(this.peek(), sym::ASSIGN | sym::STAR | sym::THIS | sym::ELLIPSIS) {
-                this.bump();
-            }
-            let at = this.pos();
-            let Some(name) = this.take(sym::ANY_NAME) else { return Some(()) };
-            let init =
-                if this.eat(sym::ASSIGN) { Init::Copy(this.assignment()?) } else { this.opt_direct_init()? };
-            this.eat(sym::ELLIPSIS);
-            if !matches!(init, Init::None) {
-                let auto = this.ty(TypeKind::Auto);
-                let ty = if is_reference { this.ty(TypeKind::Reference(auto)) } else { auto };
-                let kind = DeclKind::Variable(this.alloc(Variable { ty, init, bit_width: None }));
-                let name = Some(this.simple_name(name, at));
-                initialized.push(this.alloc(Decl { name, ..this.decl(start, kind, &Decor::default()) }));
-            }
-            this.locals.declare(name, Meaning::VALUE);
-            Some(())
-        })?;
-        Some(self.slice(&initialized))
+    /// `&`, `=`, `*this`, `&a...` or `a = b`. One with an initialiser also declares a variable.
+    fn capture(&mut self, initialized: &mut List<&'a Decl<'a>>) -> Option<Capture> {
+        let start = self.at;
+        let is_copy = self.eat(sym::ASSIGN) || self.eat(sym::STAR);
+        if self.eat(sym::THIS) {
+            return Some(Capture { name: sym::THIS, by_reference: !is_copy });
+        }
+        let by_reference = self.eat(sym::AMP);
+        self.eat(sym::ELLIPSIS);
+        let at = self.pos();
+        let Some(name) = self.take(sym::ANY_NAME) else {
+            return Some(Capture { name: sym::EMPTY, by_reference });
+        };
+        let init =
+            if self.eat(sym::ASSIGN) { Init::Copy(self.assignment()?) } else { self.opt_direct_init()? };
+        self.eat(sym::ELLIPSIS);
+        if !matches!(init, Init::None) {
+            let auto = self.ty(TypeKind::Auto);
+            let ty = if by_reference { self.ty(TypeKind::Reference(auto)) } else { auto };
+            let kind = DeclKind::Variable(self.alloc(Variable { ty, init, bit_width: None }));
+            let name = Some(self.simple_name(name, at));
+            initialized.push(self.alloc(Decl { name, ..self.decl(start, kind, &Decor::default()) }));
+        }
+        self.locals.declare(name, Meaning::VALUE);
+        Some(Capture { name, by_reference })
     }
 }

@@ -16,13 +16,21 @@ pub(super) struct FunctionSuffix<'a> {
     pub variadic: bool,
     pub this_qualifiers: Qualifiers,
     pub this_reference: Option<RefKind>,
+    pub noexcept: Option<&'a Expr<'a>>,
     pub trailing: Option<&'a Type<'a>>,
 }
 
 impl<'a> FunctionSuffix<'a> {
     pub fn signature(self, leading: &'a Type<'a>) -> Signature<'a> {
-        let Self { params, variadic, this_qualifiers, this_reference, trailing } = self;
-        Signature { result: trailing.unwrap_or(leading), params, variadic, this_qualifiers, this_reference }
+        let Self { params, variadic, this_qualifiers, this_reference, noexcept, trailing } = self;
+        Signature {
+            result: trailing.unwrap_or(leading),
+            params,
+            variadic,
+            this_qualifiers,
+            this_reference,
+            noexcept,
+        }
     }
 }
 
@@ -60,10 +68,7 @@ impl<'a> Reader<'_, 'a> {
                 sym::ANY_QUALIFIER => keywords::qualify(&mut suffix.this_qualifiers, self.bump()),
                 sym::AMP => suffix.this_reference = self.take(sym::AMP).map(|_| RefKind::Lvalue),
                 sym::AND_AND => suffix.this_reference = self.take(sym::AND_AND).map(|_| RefKind::Rvalue),
-                sym::NOEXCEPT | sym::THROW => {
-                    self.bump();
-                    self.skip_parens();
-                }
+                sym::NOEXCEPT | sym::THROW => suffix.noexcept = Some(self.exception_specification()?),
                 sym::ARROW => {
                     self.bump();
                     suffix.trailing = Some(self.type_id(Naming::Abstract)?);
@@ -72,6 +77,18 @@ impl<'a> Reader<'_, 'a> {
                 _ => return Some(suffix),
             }
         }
+    }
+
+    /// `noexcept`, `noexcept(c)` or `throw(..)`, as the condition under which nothing is thrown.
+    fn exception_specification(&mut self) -> Option<&'a Expr<'a>> {
+        let start = self.at;
+        let is_noexcept = self.bump() == sym::NOEXCEPT;
+        if is_noexcept && self.peek() == sym::L_PAREN {
+            return self.once(Self::parenthesized);
+        }
+        let throws_nothing = is_noexcept || self.peek_at(1) == sym::R_PAREN;
+        self.skip_parens();
+        Some(self.expr(start, ExprKind::Integer(throws_nothing.into(), Scalar::Bool)))
     }
 
     /// `(int a, T b = 1, ...)`. Declares the parameters.

@@ -1,8 +1,8 @@
 //! Expressions that hold no operator of their own.
 
 use super::declarators::Naming;
-use super::names::{ReadName, Role};
-use super::reader::{Angles, Reader};
+use super::names::Role;
+use super::reader::{Angles, List, Reader};
 use super::specifiers::{Owner, Specs};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::*;
@@ -15,8 +15,6 @@ enum Slot {
     Type,
     Value,
     Either,
-    /// Skipped: the member designator of `__builtin_offsetof`.
-    Ignored,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -63,27 +61,50 @@ impl<'a> Reader<'_, 'a> {
     /// A name, `T{..}`, or an intrinsic that takes types.
     fn named(&mut self) -> Option<ExprKind<'a>> {
         let read = self.name(Role::Operand)?;
+        let is_declared = read.meaning.contains(Meaning::VALUE) && !read.meaning.contains(Meaning::GUESSED);
+        let undeclared = read.identifier().filter(|_| !is_declared);
         Some(match self.peek() {
             sym::L_BRACE if self.is_cpp => {
                 ExprKind::Construct(self.ty(TypeKind::Named(read.name)), Init::Braces(self.braced_list()?))
             }
-            sym::L_PAREN if let Some(slots) = self.intrinsic_slots(&read) => {
-                ExprKind::Intrinsic(read.last(), self.intrinsic_arguments(slots)?)
+            sym::L_PAREN
+                if let Some(name) = undeclared
+                    && matches!(name.text(), "__builtin_offsetof" | "offsetof") =>
+            {
+                self.enclosed(sym::L_PAREN, Self::offset_of)?
+            }
+            sym::L_PAREN
+                if let Some(name) = undeclared
+                    && let Some(slots) = self.intrinsic_slots(name) =>
+            {
+                ExprKind::Intrinsic(name, self.intrinsic_arguments(slots)?)
             }
             _ => ExprKind::Name(read.name),
         })
     }
 
+    /// `T, a.b[1]`
+    fn offset_of(&mut self) -> Option<ExprKind<'a>> {
+        let read = |this: &mut Self| {
+            let ty = this.type_id(Naming::Abstract)?;
+            this.take(sym::COMMA)?;
+            let mut path = List::from_slice(&[Designator::Field(this.take(sym::ANY_NAME)?)]);
+            while !this.is_at_close() {
+                path.push(match this.take(sym::DOT) {
+                    Some(_) => Designator::Field(this.take(sym::ANY_NAME)?),
+                    None => Designator::Index(this.enclosed(sym::L_BRACKET, Self::subscript)?),
+                });
+            }
+            Some(ExprKind::OffsetOf(ty, this.slice(&path)))
+        };
+        Some(self.until(sym::EOF, read).unwrap_or(ExprKind::Unknown))
+    }
+
     /// The last slot repeats.
-    fn intrinsic_slots(&self, read: &ReadName<'a>) -> Option<&'static [Slot]> {
-        let name = read.identifier()?;
-        if read.meaning.contains(Meaning::VALUE) && !read.meaning.contains(Meaning::GUESSED) {
-            return None;
-        }
+    fn intrinsic_slots(&self, name: Symbol) -> Option<&'static [Slot]> {
         Some(match name.text() {
             "__builtin_bit_cast" => &[Slot::Type, Slot::Value],
             "__builtin_convertvector" | "__builtin_astype" | "__builtin_va_arg" => &[Slot::Value, Slot::Type],
-            "__builtin_offsetof" | "offsetof" => &[Slot::Type, Slot::Ignored],
             "__builtin_types_compatible_p" | "__builtin_is_virtual_base_of" | "__array_rank" => &[Slot::Type],
             "__builtin_is_implicit_lifetime" | "__builtin_structured_binding_size" => &[Slot::Type],
             "__array_extent" => &[Slot::Type, Slot::Value],
@@ -103,22 +124,19 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn intrinsic_arguments(&mut self, slots: &[Slot]) -> Option<&'a [TemplateArg<'a>]> {
-        let mut slots = slots.iter().chain(slots.last().into_iter().cycle()).peekable();
+        let mut slots = slots.iter().chain(slots.last().into_iter().cycle());
         self.enclosed(sym::L_PAREN, |this| {
             this.separated(|this| {
                 let slot = slots.next()?;
                 let read = |this: &mut Self| match slot {
                     Slot::Type => this.type_id(Naming::Abstract).map(TypeOrExpr::Type),
-                    Slot::Value | Slot::Ignored => this.assignment().map(TypeOrExpr::Expr),
+                    Slot::Value => this.assignment().map(TypeOrExpr::Expr),
                     Slot::Either => this.type_or_operand(),
                 };
                 let argument = this.until(sym::COMMA, |this| this.expandable(read)).unwrap_or_else(|span| {
                     let value = TypeOrExpr::Expr(this.unknown_expr(span));
                     TemplateArg { value, expands: false, span }
                 });
-                if let Some(Slot::Ignored) = slots.peek() {
-                    this.advance_to(this.close);
-                }
                 Some(argument)
             })
         })

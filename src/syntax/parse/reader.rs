@@ -45,6 +45,8 @@ pub(super) struct Reader<'p, 'a> {
     pub locals: Locals,
     /// Of the class whose members are being read.
     pub class_name: Option<Symbol>,
+    /// That of the member being read.
+    pub access: Specifiers,
     /// Whether an expression may stand where a declarator is being read, so that parameters must
     /// plainly start with a type.
     pub doubts_parameters: bool,
@@ -81,6 +83,7 @@ impl<'p, 'a> Reader<'p, 'a> {
             scope: item.parent,
             locals: Locals::default(),
             class_name: parser.outline.names(item.parent).first().copied().filter(|_| is_member),
+            access: item.specifiers & Specifiers::ACCESS,
             doubts_parameters: false,
             recoveries: 0,
             invented: Vec::new(),

@@ -172,7 +172,7 @@ impl<'a> Reader<'_, 'a> {
 
     fn type_word(&mut self, specs: &mut Specs<'a>) {
         match self.bump() {
-            sym::COMPLEX | sym::COMPLEX_GNU => specs.transform = Some(sym::COMPLEX),
+            sym::COMPLEX | sym::COMPLEX_GNU | sym::COMPLEX_GNU_SHORT => specs.transform = Some(sym::COMPLEX),
             word => specs.words.add(word),
         }
         specs.base = Some(match specs.base {

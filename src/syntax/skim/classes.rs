@@ -3,7 +3,8 @@
 use super::draft::{Draft, SkimmedName};
 use super::{Scope, Skimmer};
 use crate::source::sym;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Span, Specifiers};
+use crate::syntax::keywords;
 use crate::syntax::meaning::Meaning;
 use crate::syntax::outline::ItemKind;
 use crate::syntax::undefined_macros::looks_like_macro;
@@ -11,9 +12,10 @@ use crate::syntax::undefined_macros::looks_like_macro;
 impl Skimmer<'_> {
     /// `struct S : Base { .. }`, `enum class E : int { .. }`, or either's name alone.
     pub(super) fn tagged_type(&mut self, draft: &mut Draft) -> Option<()> {
-        let is_enum = self.cursor.take() == sym::ENUM;
+        let key = self.cursor.take();
+        let is_enum = key == sym::ENUM;
         let is_scoped = is_enum && (self.cursor.eat(sym::CLASS) || self.cursor.eat(sym::STRUCT));
-        let name = self.tag_name()?;
+        let name = self.tag_name(draft)?;
         draft.has_type = true;
         let is_bit_field =
             is_enum && self.cursor.peek() == sym::COLON && self.cursor.peek_second() == sym::ANY_LITERAL;
@@ -33,7 +35,7 @@ impl Skimmer<'_> {
             match (is_enum, is_scoped) {
                 (true, true) => self.cursor.skip_brackets(),
                 (true, false) => self.enumerators(draft),
-                (false, _) => self.members(draft, name),
+                (false, _) => self.members(draft, name, keywords::access(key)),
             }
             draft.item.body = Some(Span { start, end: self.cursor.end() });
         }
@@ -41,7 +43,7 @@ impl Skimmer<'_> {
     }
 
     /// The name after the keyword, among attributes, `final` and undefined macros.
-    fn tag_name(&mut self) -> Option<SkimmedName> {
+    fn tag_name(&mut self, draft: &mut Draft) -> Option<SkimmedName> {
         while self.opt_attribute().is_some() {}
         if !matches!(self.cursor.peek(), sym::ANY_NAME | sym::SCOPE) {
             return Some(SkimmedName::NONE);
@@ -56,10 +58,12 @@ impl Skimmer<'_> {
                 name = self.name()?;
             }
         }
-        if self.cursor.spelling() == sym::FINAL {
+        let is_final = self.cursor.spelling() == sym::FINAL;
+        if is_final {
             self.cursor.bump();
         }
         if matches!(self.cursor.peek(), sym::L_BRACE | sym::COLON) {
+            draft.item.specifiers.set(Specifiers::FINAL, is_final);
             return Some(name);
         }
         self.cursor.rewind(after_first);
@@ -79,13 +83,13 @@ impl Skimmer<'_> {
         }
     }
 
-    fn members(&mut self, draft: &mut Draft, name: SkimmedName) {
+    fn members(&mut self, draft: &mut Draft, name: SkimmedName, default_access: Specifiers) {
         self.cursor.bump();
         let group = self.cursor.group;
         draft.item.targets = group;
         let id = self.reserve(draft);
-        let ends =
-            self.nested_scope(Scope { id, class_name: Some(name.last), in_template: draft.item.in_template });
+        let in_template = draft.item.in_template;
+        let ends = self.nested_scope(Scope { id, class_name: Some(name.last), in_template, default_access });
         // Targets for which the class ends elsewhere skim it again.
         if let Some(&(end, targets)) = ends.0.iter().find(|(_, targets)| targets.first() == group.first()) {
             self.cursor.jump(end, targets);

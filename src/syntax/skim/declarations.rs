@@ -1,5 +1,6 @@
 //! Skims one declaration, up to its first declarator.
 
+use super::access::Access;
 use super::draft::{Draft, SkimmedName};
 use super::{Scope, Skimmer};
 use crate::source::{Symbol, sym};
@@ -10,12 +11,18 @@ use crate::syntax::{keywords, undefined_macros};
 
 impl Skimmer<'_> {
     /// Takes at least one token.
-    pub(super) fn declaration(&mut self, scope: Scope) {
+    pub(super) fn label_or_declaration(&mut self, scope: Scope, access: &mut Access) {
         if matches!(self.cursor.peek(), sym::PUBLIC | sym::PROTECTED | sym::PRIVATE) {
-            self.cursor.bump();
+            let label = self.cursor.take();
             self.cursor.eat(sym::COLON);
-            return;
+            access.set(self.cursor.group, keywords::access(label));
+        } else {
+            let access = access.narrow(&mut self.cursor.group);
+            self.declaration(scope, access);
         }
+    }
+
+    fn declaration(&mut self, scope: Scope, access: Specifiers) {
         let start = self.cursor.start();
         let outer_heads = self.heads.len();
         let mut draft = Draft::new(scope, start, ItemKind::Unknown);
@@ -28,6 +35,7 @@ impl Skimmer<'_> {
             self.recover(start);
         }
         self.heads.truncate(outer_heads);
+        draft.item.specifiers |= access;
         let id = self.finish(&mut draft);
         if draft.item.kind == ItemKind::UsingNamespace {
             self.outline.using_directives.entry(scope.id).or_default().push(id);

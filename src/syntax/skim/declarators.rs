@@ -4,6 +4,7 @@ use super::Skimmer;
 use super::draft::{Draft, SkimmedName};
 use crate::source::sym;
 use crate::syntax::ast::{Span, Specifiers};
+use crate::syntax::keywords;
 use crate::syntax::meaning::Meaning;
 use crate::syntax::outline::ItemKind;
 use crate::syntax::undefined_macros::looks_like_macro;
@@ -30,6 +31,9 @@ impl Skimmer<'_> {
                 self.function_tail(draft)?;
                 if self.starts_body() {
                     return self.function_body(draft);
+                }
+                if self.cursor.peek() == sym::ASSIGN && self.cursor.peek_second() == sym::ANY_LITERAL {
+                    draft.item.specifiers |= Specifiers::PURE;
                 }
             }
             if matches!(self.cursor.peek(), sym::ASSIGN | sym::COLON | sym::L_BRACE | sym::L_PAREN) {
@@ -129,10 +133,10 @@ impl Skimmer<'_> {
     pub(super) fn opt_decoration(&mut self, draft: &mut Draft) -> bool {
         match self.cursor.peek() {
             sym::ASM => {}
-            sym::ANY_NAME if matches!(self.cursor.spelling(), sym::OVERRIDE | sym::FINAL) => {
-                draft.item.specifiers |= Specifiers::OVERRIDE;
+            sym::ANY_NAME => {
+                let known = keywords::override_specifier(self.cursor.spelling());
+                draft.item.specifiers |= known.unwrap_or(Specifiers::UNKNOWN_MACRO);
             }
-            sym::ANY_NAME => draft.item.specifiers |= Specifiers::UNKNOWN_MACRO,
             _ => return self.opt_attribute().map(|specifiers| draft.item.specifiers |= specifiers).is_some(),
         }
         self.cursor.bump();

@@ -4,6 +4,7 @@
 //! brackets. All targets move through a scope together. Where they disagree on a declaration they
 //! part, each group skims it by itself, and they join again at the first position that they share.
 
+mod access;
 mod attributes;
 mod classes;
 mod cursor;
@@ -17,6 +18,7 @@ mod names;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::access::Access;
 use self::cursor::{Cursor, Run};
 use self::draft::Draft;
 use super::ast::{ItemId, Pos, Span, Specifiers};
@@ -63,7 +65,12 @@ pub fn outline(stream: Stream, targets: TargetSet) -> Result<Outline, SkimError>
         heads: Vec::new(),
         depth: 0,
     };
-    let root = Scope { id: Outline::ROOT, class_name: None, in_template: false };
+    let root = Scope {
+        id: Outline::ROOT,
+        class_name: None,
+        in_template: false,
+        default_access: Specifiers::empty(),
+    };
     skimmer.scope(root, 0, targets);
     if let Some(at) = skimmer.cursor.limit {
         return Err(SkimError::Limit { at, message: nesting_limit_message() });
@@ -93,6 +100,8 @@ struct Scope {
     /// `None` in a namespace.
     class_name: Option<Symbol>,
     in_template: bool,
+    /// What the members have until a label says otherwise.
+    default_access: Specifiers,
 }
 
 /// Where each group of targets has got to, furthest first.
@@ -117,6 +126,8 @@ impl Skimmer<'_> {
     fn scope(&mut self, scope: Scope, start: Pos, targets: TargetSet) -> Fronts {
         let (mut fronts, mut ends) = (Fronts::default(), Fronts::default());
         fronts.add(start, targets);
+        let mut access = Access::default();
+        access.set(targets, scope.default_access);
         while let Some((pos, group)) = fronts.0.pop() {
             self.cursor.jump(pos, group);
             if let Run::Skipped { end, by } = self.cursor.run() {
@@ -134,7 +145,7 @@ impl Skimmer<'_> {
                 _ => {
                     let block = self.opt_block_start(scope);
                     if block.is_none() {
-                        self.declaration(scope);
+                        self.label_or_declaration(scope, &mut access);
                     }
                     fronts.add(pos, group - self.cursor.group);
                     match block {

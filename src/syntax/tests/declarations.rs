@@ -80,7 +80,7 @@ fn opencl() {
 fn templates() {
     let cases = r#"
         template <class T, int N = 3, template <class> class U = A, class... Ts> struct S : A<T>, virtual public Ts... {};
-            ==> <T, N: Int = =3, U<> = A, ...Ts> Struct S: A<T>, Ts... ..
+            ==> <T, N: Int = =3, U<> = A, ...Ts> Struct S: A<T>, virtual Ts... ..
         template <class T, typename T::size n, auto... Vs, K C> using X = A<A<A<T>>>;
             ==> <T, n: T::size, ...Vs: auto, C is K> type X = A<A<A<T>>>
         template <int N, bool B = N < 3, class = A<int>> void f();
@@ -94,13 +94,13 @@ fn templates() {
         template struct A<int>; extern template void f<int>(int);
             ==> instantiation Struct A<Int> | extern instantiation fn f<Int>(_: Int) -> Void
         template <class T> template <class U> auto A<T>::f(U u) const && noexcept -> decltype(u) {}
-            ==> <T> <U> fn A<T>::f(u: U) const Rvalue -> decltype(u) {}
+            ==> <T> <U> fn A<T>::f(u: U) const Rvalue noexcept(1Bool) -> decltype(u) {}
         template <class T> requires K<T> && (sizeof(T) > 1) T f(T) requires requires { T(); } {}
             ==> <T> requires (K<T> && paren((sizeof(T) > 1))) fn f(_: T) -> T requires requires() {T()} {}
         template <class T> void f(auto a, K auto &&...b);
             ==> <T, auto:1, ...auto:2 is K> fn f(a: auto:1, ...b: &&auto:2) -> Void
         template <class T> concept L = requires(T t) { t + 1; { t } noexcept -> K; typename T::x; requires K<T>; };
-            ==> <T> concept L = requires(t: T) {(t + 1); t is K; type T::x; requires K<T>}
+            ==> <T> concept L = requires(t: T) {(t + 1); t noexcept is K; type T::x; requires K<T>}
         template <class... T> void f(T......); void g(int...), h(int a...);
             ==> <...T> fn f(..._: T ...) -> Void | fn g(_: Int ...) -> Void; fn h(a: Int ...) -> Void
         template <class T> A(T) -> A<T *>; ==> <T> guide A(_: T) -> A<*T>
@@ -114,11 +114,11 @@ fn templates() {
 fn members() {
     let cases = r#"
         struct S { S() = default; explicit(true) S(int a) : x(a), B<int>{1} {} virtual ~S() = 0; };
-            ==> Struct S .. | fn <constructor>() -> Void = default | [explicit =1Bool] explicit fn <constructor>(a: Int) -> Void : x (a) : B<Int> {1} {} | virtual fn <destructor>() -> Void
+            ==> Struct S .. | fn <constructor>() -> Void = default | [explicit =1Bool] explicit fn <constructor>(a: Int) -> Void : x (a) : B<Int> {1} {} | virtual pure fn <destructor>() -> Void
         struct S final { operator const char *() const; bool operator>>=(S) = delete; int operator()(int) override; };
-            ==> Struct S .. | fn <conversion>() const -> *const Char | fn >>=(_: S) -> Bool = delete | override fn ((_: Int) -> Int
+            ==> final Struct S .. | fn <conversion>() const -> *const Char | fn >>=(_: S) -> Bool = delete | override fn ((_: Int) -> Int
         class S { public: friend class T; friend U; friend S operator+(S, S) { return {}; } private: mutable int a{1}, b = 2; };
-            ==> Class S .. | friend Class T | friend Class U | friend fn +(_: S, _: S) -> S {return {};} | mutable let a: Int {1}; mutable let b: Int = 2
+            ==> Class S .. | friend Class T | friend Class U | friend fn +(_: S, _: S) -> S {return {};} | mutable private let a: Int {1}; mutable private let b: Int = 2
         struct S : B { using B::B; using B::f, B::g; using typename B::t; static void *operator new[](unsigned long); };
             ==> Struct S: B .. | using B::<constructor> | using B::f; using B::g | using B::t | static fn new(_: UnsignedLong) -> *Void
         struct S { S(); ~S(); }; S::S() try : a(1) {} catch (...) {} S::~S() {}
@@ -180,7 +180,7 @@ fn undefined_macros_cost_little() {
         BEGIN_NAMESPACE template <class T> struct A; END_DECLS BEGIN_DECLS struct B {};
             ==> ?decl | <T> Struct A | Struct B ..
         class FOO_API S { HOST_DEVICE constexpr S(); HOST_DEVICE ~S(); HOST_DEVICE operator int(); };
-            ==> Class S .. | constexpr unknown_macro fn <constructor>() -> Void | unknown_macro fn <destructor>() -> Void | unknown_macro fn <conversion>() -> Int
+            ==> Class S .. | constexpr unknown_macro private fn <constructor>() -> Void | unknown_macro private fn <destructor>() -> Void | unknown_macro private fn <conversion>() -> Int
         missing::map<missing::pair<int, int>, missing::function<result(missing::arg &)>> m;
             ==> let m: missing::map<missing::pair<Int, Int>, missing::function<fn(_: &missing::arg) -> result>>
         template <class T> T inline f(); ==> <T> inline fn f() -> T
@@ -198,5 +198,19 @@ fn broken_declarations_cost_only_themselves() {
             ==> Struct S .. | let a: Int | ?decl | let c: Int | Struct T ..
         void f() { g( ==> fn f() -> Void {?stmt;}
     "#;
+    check(HIP, Unit::Items, "", cases);
+}
+
+#[test]
+fn access_exceptions_and_calling_conventions() {
+    let cases = "
+        class A final : B, protected virtual C { int a; protected: struct D { int d; }; public: void f() final; };
+            ==> final Class A: private B, virtual protected C .. | private let a: Int | protected Struct D .. | let d: Int | override final fn f() -> Void
+        void f() { class L { int a; public: virtual void g() = 0; protected: using T = int; }; }
+            ==> fn f() -> Void {Class L { private let a: Int; virtual pure fn g() -> Void; protected type T = Int };}
+        void f() noexcept(1 > 2); void g() throw(); void h() throw(int);
+            ==> fn f() noexcept((1 > 2)) -> Void | fn g() noexcept(1Bool) -> Void | fn h() noexcept(0Bool) -> Void
+        __complex float z; int __fastcall f(); void __vectorcall g();
+            ==> let z: _Complex(Float) | fn f() -> Int | fn g() -> Void";
     check(HIP, Unit::Items, "", cases);
 }

@@ -20,7 +20,7 @@ fn operators() {
         static_cast<const int &>(a) + unsigned(b) + decltype(a){}
             ==> ((Static(&const Int, a) + make(UnsignedInt (b))) + make(decltype(a) {}))
         __builtin_bit_cast(float, a) + __is_same(int *, T) + __builtin_offsetof(T, x.y[1]) + __builtin_convertvector(a, T)
-            ==> (((__builtin_bit_cast!(Float, =a) + __is_same!(*Int, T)) + __builtin_offsetof!(T)) + __builtin_convertvector!(=a, T))
+            ==> (((__builtin_bit_cast!(Float, =a) + __is_same!(*Int, T)) + offsetof(T, .x.y[1])) + __builtin_convertvector!(=a, T))
         a.~T(), a.operator()(1), operator>>(a, b), a->T::f()
             ==> (((a.<destructor>() , a.((1)) , >>(a, b)) , a->T::f())
     "#;
@@ -85,9 +85,9 @@ fn lambdas_and_packs() {
     let cases = r#"
         [] {} ==> [] fn _() const -> auto {}
         [&, a = 1, &b = c, this]<int N>(auto x, int y = N < 2) mutable noexcept -> int { return x < y; }
-            ==> [&let a: auto = 1, let b: &auto = c] <N: Int, auto:1> fn _(x: auto:1, y: Int = (N < 2)) -> Int {return (x < y);}
+            ==> [let a: auto = 1, let b: &auto = c] <N: Int, auto:1> &_ =a &b &this fn _(x: auto:1, y: Int = (N < 2)) noexcept(1Bool) -> Int {return (x < y);}
         [=] __attribute__((device)) (auto... xs) constexpr { return f(xs...) + sizeof...(xs); }
-            ==> [&] <...auto:1> constexpr device fn _(...xs: auto:1) const -> auto {return (f(xs...) + sizeof...(xs));}
+            ==> [] <...auto:1> constexpr device =_ fn _(...xs: auto:1) const -> auto {return (f(xs...) + sizeof...(xs));}
         (a + ...) + (... && b) + (f(c), ..., d) + (e >> ...)
             ==> (((fold(+; a;) + fold(&&;; b)) + fold(,; f(c); d)) + fold(>>; e;))
         T{.a = 1, .b{2}, [] {}, c...} ==> make(T {.a = 1, .b = {2}, [] fn _() const -> auto {}, c...})
@@ -115,7 +115,7 @@ fn opencl() {
             ==> (make(float4 (1, CStyle(float4, paren(v)), v.xy)).s01 + CStyle(Int, paren((1 , 2))))
         (global int *)v + vec_step(float4) + __builtin_astype(v, float4) + 1.0h
             ==> (((CStyle(*Global Int, v) + vec_step!(float4)) + __builtin_astype!(=v, float4)) + 1.0Half)
-        ^(int x) { return x; } ==> [&] fn _(x: Int) -> auto {return x;}
+        ^(int x) { return x; } ==> [] =_ fn _(x: Int) -> auto {return x;}
     "#;
     check(OPENCL, Unit::Expression, "typedef float float4; int v;", cases);
 }

@@ -170,3 +170,16 @@ fn a_parser_narrows_to_the_targets_that_read_the_same() {
     assert_eq!(read("h", 0), ("fn h() -> Void {(t * x);}".into(), even));
     assert_eq!(read("h", 1), ("fn h() -> Void {let x: *t;}".into(), odd));
 }
+
+#[test]
+fn targets_part_where_their_access_differs() {
+    check(
+        "class A { ONLY_0 public: END int a; protected: virtual void f() = 0; };",
+        &[
+            "Class A",
+            "Variable A/a [0]",
+            "private Variable A/a [1, 2]",
+            "virtual protected pure Function A/f",
+        ],
+    );
+}

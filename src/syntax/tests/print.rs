@@ -126,9 +126,10 @@ impl Display for Show<&Type<'_>> {
 
 impl Display for Show<&Signature<'_>> {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        let Signature { result, params, variadic, this_qualifiers, this_reference } = *self.0;
+        let Signature { result, params, variadic, this_qualifiers, this_reference, noexcept } = *self.0;
         write!(out, "({}{}) {}", join(params, ", "), when(variadic, " ..."), Show(this_qualifiers))?;
         this_reference.map_or(Ok(()), |kind| write!(out, "{kind:?} "))?;
+        noexcept.map_or(Ok(()), |condition| write!(out, "noexcept({}) ", Show(condition)))?;
         write!(out, "-> {}", Show(result))
     }
 }
@@ -175,12 +176,18 @@ impl Display for Show<&Decl<'_>> {
             DeclKind::Bindings(names, variable) => {
                 write!(out, "let [{}]{}", join(names.iter().copied(), ", "), Show(variable))
             }
-            DeclKind::Function(Function { signature, requires, body }) => {
+            DeclKind::Function(Function { signature, requires, body, captures }) => {
+                captures.iter().try_for_each(|it| {
+                    write!(out, "{}{} ", if it.by_reference { "&" } else { "=" }, Show(it.name))
+                })?;
                 write!(out, "fn {name}{}{}{}", Show(*signature), after(" requires ", *requires), Show(*body))
             }
             DeclKind::Alias(ty) => write!(out, "type {name} = {}", Show(ty)),
-            DeclKind::Class(Class { tag, bases, members }) => {
-                write!(out, "{tag:?} {name}{}{}", when(!bases.is_empty(), ": "), join(*bases, ", "))?;
+            DeclKind::Class(Class { tag, bases, base_specifiers, members }) => {
+                let bases = bases.iter().zip(*base_specifiers);
+                let bases: Vec<_> =
+                    bases.map(|(base, &flags)| format!("{}{}", specifiers(flags), Show(base))).collect();
+                write!(out, "{tag:?} {name}{}{}", when(!bases.is_empty(), ": "), bases.join(", "))?;
                 match members {
                     Members::Undefined => Ok(()),
                     Members::Skimmed(_) => write!(out, " .."),
@@ -282,10 +289,8 @@ impl Display for Show<&Expr<'_>> {
             ExprKind::Cast(kind, ty, operand) => write!(out, "{kind:?}({}, {})", Show(ty), Show(operand)),
             ExprKind::Construct(ty, init) => write!(out, "make({}{})", Show(ty), Show(init)),
             ExprKind::List(elements) => write!(out, "{{{}}}", list(elements)),
-            ExprKind::Designated(Designator::Field(name), value) => write!(out, ".{name} = {}", Show(value)),
-            ExprKind::Designated(Designator::Index(index), value) => {
-                write!(out, "[{}] = {}", Show(index), Show(value))
-            }
+            ExprKind::Designated(designator, value) => write!(out, "{} = {}", Show(&designator), Show(value)),
+            ExprKind::OffsetOf(ty, path) => write!(out, "offsetof({}, {})", Show(ty), join(path, "")),
             ExprKind::Expansion(pattern) => write!(out, "{}...", Show(pattern)),
             ExprKind::Fold { op, before, after: last } => {
                 write!(out, "fold({op};{};{})", after(" ", before), after(" ", last))
@@ -302,14 +307,8 @@ impl Display for Show<&Expr<'_>> {
                     .try_for_each(|&(ty, value)| write!(out, ", {}: {}", after("", ty), Show(value)))?;
                 write!(out, ")")
             }
-            ExprKind::Lambda { call, init_captures, captures } => {
-                write!(
-                    out,
-                    "[{}{}] {}",
-                    when(captures, "&"),
-                    join(init_captures.iter().copied(), ", "),
-                    Show(call)
-                )
+            ExprKind::Lambda { call, init_captures } => {
+                write!(out, "[{}] {}", join(init_captures.iter().copied(), ", "), Show(call))
             }
             ExprKind::Requires(params, requirements) => {
                 write!(out, "requires({}) {{{}}}", join(params, ", "), join(requirements, "; "))
@@ -325,10 +324,21 @@ impl Display for Show<&Expr<'_>> {
     }
 }
 
+impl Display for Show<&Designator<'_>> {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        match *self.0 {
+            Designator::Field(name) => write!(out, ".{name}"),
+            Designator::Index(index) => write!(out, "[{}]", Show(index)),
+        }
+    }
+}
+
 impl Display for Show<&Requirement<'_>> {
     fn fmt(&self, out: &mut Formatter) -> Result {
         match *self.0 {
-            Requirement::Expr(expr, concept) => write!(out, "{}{}", Show(expr), after(" is ", concept)),
+            Requirement::Expr { expr, is_noexcept, concept } => {
+                write!(out, "{}{}{}", Show(expr), when(is_noexcept, " noexcept"), after(" is ", concept))
+            }
             Requirement::Type(ty) => write!(out, "type {}", Show(ty)),
             Requirement::Nested(expr) => write!(out, "requires {}", Show(expr)),
         }
