@@ -9,10 +9,13 @@ use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashMap;
 
 use super::command::{Command, Destination, Entry};
-use super::paths::{identity, read_text, require_existing, shared_depth, shown};
+use super::paths::{BYTE_ORDER_MARK, identity, read_up_to, require_existing, shared_depth, shown};
 use crate::options::Language;
 
 pub const DATABASE_NAME: &str = "compile_commands.json";
+
+/// Far above that of a source file, since Bazel's have an entry for every header.
+const SIZE_LIMIT: u64 = 512 << 20;
 
 /// Where a database for the files in `folder` may be, nearest first.
 pub fn database_places(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -32,8 +35,9 @@ impl Database {
     /// `location` is the file or its folder.
     pub fn load(location: &Path) -> Result<Self> {
         let path = locate(location)?;
-        let list: Vec<Entry> = serde_json::from_str(&read_text(&path)?)
-            .with_context(|| format!("{} is not a compilation database", shown(&path)))?;
+        let list: Vec<Entry> =
+            serde_json::from_str(read_up_to(&path, SIZE_LIMIT)?.text.trim_start_matches(BYTE_ORDER_MARK))
+                .with_context(|| format!("{} is not a compilation database", shown(&path)))?;
         let mut entries = BTreeMap::<_, Vec<_>>::new();
         let mut folders = FolderIdentities::default();
         for entry in list {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
 
-use crate::source::SourceFile;
+use crate::source::{MAX_FILE_SIZE, SourceFile};
 use crate::suggest::did_you_mean;
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -82,7 +82,11 @@ fn similar_path(path: &Path) -> Option<String> {
 }
 
 pub fn read_source(path: &Path) -> Result<SourceFile> {
-    SourceFile::read(path).with_context(|| format!("cannot read '{}'", shown(path)))
+    read_up_to(path, MAX_FILE_SIZE)
+}
+
+pub fn read_up_to(path: &Path, size_limit: u64) -> Result<SourceFile> {
+    SourceFile::read_up_to(path, size_limit).with_context(|| format!("cannot read '{}'", shown(path)))
 }
 
 /// Reads a file of settings, by the rules for source files.

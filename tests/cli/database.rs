@@ -1,5 +1,7 @@
 //! `compile_commands.json`.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::support::{DOT, HIP_DOT, Sandbox, utf16, with_bom_and_crlf};
@@ -211,4 +213,15 @@ fn cpp_for_a_gpu_without_hip_never_passes_unread() {
         project(&[("bare.cpp", DOT), ("hip.cpp", HIP_DOT)], &[("bare.cpp", command), ("hip.cpp", command)]);
     let run = sandbox.run("check -p out");
     run.expect(2, "cannot check 'bare.cpp': C++ for an AMD GPU without HIP").expect(2, "hip.cpp:1:");
+}
+
+#[test]
+fn it_has_a_size_limit_of_its_own() {
+    let sandbox = project(&[("k.cl", "")], &[("k.cl", "clang")]);
+    let mut file =
+        std::fs::File::options().append(true).open(sandbox.path("out/compile_commands.json")).unwrap();
+    file.write_all(&vec![b' '; 65 << 20]).unwrap();
+    sandbox.run("check -p out").expect(0, "Checked 1 file");
+    file.set_len(1 << 30).unwrap();
+    sandbox.run("check -p out").expect(2, "limit of 512 MiB");
 }

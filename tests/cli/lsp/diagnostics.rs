@@ -88,7 +88,9 @@ fn a_header_follows_edits_to_the_source_that_instantiates_it() {
 
 #[test]
 fn a_header_is_checked_through_a_closed_source_of_the_compile_commands() {
-    let commands = r#"[{"directory": "..", "file": "src/k.hip", "command": "hipcc --offload-arch=gfx900 -Iinclude src/k.hip"}]"#;
+    let commands = r#"[
+        {"directory": "..", "file": "src/k.hip", "command": "hipcc --offload-arch=gfx900 -Iinclude src/k.hip"}
+    ]"#;
     let files =
         [("include/dot.hpp", TEMPLATE), ("src/k.hip", KERNEL), ("build/compile_commands.json", commands)];
     let mut editor = Editor::with(&files);
