@@ -14,7 +14,7 @@ use crate::output::printable;
 use crate::preprocess::Workspace;
 use crate::project::{Version, require_existing, walk};
 use crate::toolchain::Toolchain;
-use crate::verify::{Invocation, Outcome, Verdict, run_test};
+use crate::verify::{Invocation, Outcome, Verdict, compile, run_test};
 
 #[derive(Args)]
 pub struct Compiler {
@@ -29,13 +29,14 @@ pub struct Compiler {
 impl Compiler {
     pub fn toolchain(&self) -> Result<Arc<Toolchain>> {
         self.builtins.iter().try_for_each(|path| require_existing(path))?;
-        self.clang
-            .as_deref()
-            .map(Version::parse_clang)
-            .transpose()?
-            .unwrap_or_default()
-            .toolchain(&self.builtins)
+        let version = self.clang.as_deref().map(Version::parse_clang).transpose()?;
+        version.unwrap_or_default().toolchain(&self.builtins)
     }
+}
+
+/// Freeing it would only delay the exit.
+fn workspace_until_exit() -> &'static Workspace {
+    Box::leak(Box::default())
 }
 
 #[derive(Args)]
@@ -53,18 +54,15 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, terminal: &Terminal) -> Result<Status> {
         let toolchain = self.compiler.toolchain()?;
-        let mut tests = Vec::new();
-        for path in &self.paths {
-            require_existing(path)?;
-            tests.extend(if path.is_dir() { walk(path)? } else { vec![path.clone()] });
-        }
-        let workspace: &Workspace = Box::leak(Box::default());
+        let tests = self.tests()?;
+        let workspace = workspace_until_exit();
         let run = |path: &PathBuf| match run_test(workspace, &toolchain, path) {
             Ok(lines) if lines.is_empty() && self.paths.contains(path) => {
                 Err(anyhow!("'{}' has no RUN line", path.display()))
             }
             verdicts => verdicts,
         };
+        // Starting the threads takes longer than one test does.
         let outcomes: Vec<_> = if tests.len() > 1 {
             tests.par_iter().map(run).collect()
         } else {
@@ -92,6 +90,15 @@ impl Verify {
         }
         terminal.print(|out| self.write(out, &lines))?;
         Ok(status)
+    }
+
+    fn tests(&self) -> Result<Vec<PathBuf>> {
+        let mut tests = Vec::new();
+        for path in &self.paths {
+            require_existing(path)?;
+            tests.extend(if path.is_dir() { walk(path)? } else { vec![path.clone()] });
+        }
+        Ok(tests)
     }
 
     fn write(&self, out: &mut dyn Write, lines: &[(&Path, usize, Verdict)]) -> io::Result<()> {
@@ -137,23 +144,20 @@ impl Cc1 {
     pub fn run(mut self) -> Result<Status> {
         self.take_own_options();
         let invocation = Invocation::parse(&self.arguments)?;
-        let workspace: &Workspace = Box::leak(Box::default());
+        let workspace = workspace_until_exit();
         let input = invocation.input()?;
         match input {
             Some(path) => require_existing(path)?,
             None => workspace.set_buffer(Path::new(STDIN_NAME), read_stdin(STDIN_NAME.into())?.text),
         }
-        match invocation.run(
-            workspace,
-            &self.compiler.toolchain()?,
-            input.unwrap_or(Path::new(STDIN_NAME)),
-        )? {
+        let input = input.unwrap_or(Path::new(STDIN_NAME));
+        let (status, report) = match compile(workspace, &self.compiler.toolchain()?, &invocation, input)? {
+            Outcome::Succeeds(report) => (Status::Clean, report),
+            Outcome::Fails(report) => (Status::ErrorsFound, report),
             Outcome::Unknown(reason) => bail!("cannot tell what Clang would do: {reason}"),
-            Outcome::Ends { succeeds, report } => {
-                print_to_stderr(&report);
-                Ok(if succeeds { Status::Clean } else { Status::ErrorsFound })
-            }
-        }
+        };
+        print_to_stderr(&report);
+        Ok(status)
     }
 
     /// clap leaves everything after Clang's first flag to Clang, so later `--clang` and `--builtins` are read here.

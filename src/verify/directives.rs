@@ -5,10 +5,14 @@
 //! PREFIX-no-diagnostics
 //! ```
 
+mod cursor;
+
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use regex::{Regex, RegexBuilder};
+
+use self::cursor::Cursor;
 
 /// The kinds of diagnostic, as directives and Clang's reports spell them.
 pub const KINDS: [&str; 4] = ["error", "warning", "remark", "note"];
@@ -31,6 +35,7 @@ pub enum Where {
     Anywhere,
     /// On the given line of a file, or on any. `@file:N` gives only the end of the path.
     File(PathBuf, Option<u32>),
+    /// Only until all comments have been read.
     Marker(String),
 }
 
@@ -60,13 +65,14 @@ pub struct Expectations {
     pub errors: Vec<(Option<Line>, String)>,
 }
 
+/// There must be at least one prefix.
 pub fn read(comments: &[Comment], prefixes: &[String]) -> Expectations {
-    let mut reader = Reader { prefixes, found: Expectations::default(), markers: Vec::new(), quiet: false };
+    let mut reader =
+        Reader { prefixes, found: Expectations::default(), markers: Vec::new(), expects_nothing: false };
     for comment in comments {
-        reader.comment(
-            &comment.start,
-            &comment.text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", ""),
-        );
+        let spliced = comment.text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "");
+        reader.markers_in(&spliced, &comment.start);
+        reader.directives_in(&spliced, &comment.start);
     }
     reader.finish()
 }
@@ -76,14 +82,17 @@ struct Reader<'a> {
     found: Expectations,
     markers: Vec<(String, Line)>,
     /// Whether `no-diagnostics` was seen.
-    quiet: bool,
+    expects_nothing: bool,
 }
 
 impl Reader<'_> {
-    fn comment(&mut self, start: &Line, text: &str) {
+    fn markers_in(&mut self, text: &str, start: &Line) {
         for (at, _) in text.match_indices('#').filter(|&(at, _)| starts_word(text, at)) {
             self.markers.extend(Cursor(&text[at..]).marker().map(|name| (name.into(), start.clone())));
         }
+    }
+
+    fn directives_in(&mut self, text: &str, start: &Line) {
         let mut at = 0;
         while let Some(letter) = text[at..].find(|c: char| c.is_ascii_alphabetic()).map(|skip| at + skip) {
             let mut cursor = Cursor(&text[letter..]);
@@ -97,6 +106,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Does nothing if `word` does not start a directive.
     fn directive(&mut self, word: &str, cursor: &mut Cursor, start: &Line) -> Result<(), String> {
         let (word, is_regex) = word.strip_suffix("-re").map_or((word, false), |word| (word, true));
         let has_kind = |kind: &str| {
@@ -107,11 +117,11 @@ impl Reader<'_> {
             if !self.found.directives.is_empty() {
                 return Err(format!("'{word}' directive cannot follow other expected directives"));
             }
-            self.quiet = true;
+            self.expects_nothing = true;
             return Ok(());
         }
         let Some(kind) = KINDS.into_iter().find(|kind| has_kind(kind)) else { return Ok(()) };
-        if self.quiet {
+        if self.expects_nothing {
             return Err(format!(
                 "expected directive cannot follow '{}-no-diagnostics' directive",
                 self.prefixes[0]
@@ -138,7 +148,7 @@ impl Reader<'_> {
 
     fn finish(self) -> Expectations {
         let Expectations { mut directives, mut errors } = self.found;
-        if directives.is_empty() && !self.quiet {
+        if directives.is_empty() && !self.expects_nothing {
             let advice = format!("consider use of '{}-no-diagnostics'", self.prefixes[0]);
             errors.push((None, format!("no expected directives found: {advice}")));
         }
@@ -181,105 +191,6 @@ fn pattern(text: &str) -> Result<Regex, String> {
     source += &regex::escape(rest);
     let built = RegexBuilder::new(&source).dot_matches_new_line(true).build();
     built.map_err(|error| format!("invalid expected regex: {error}"))
-}
-
-/// The unread part of a comment.
-struct Cursor<'a>(&'a str);
-
-impl<'a> Cursor<'a> {
-    fn take(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.0.split_at(length);
-        self.0 = rest;
-        taken
-    }
-
-    fn peek_while(&self, test: impl Fn(char) -> bool) -> &'a str {
-        &self.0[..self.0.find(|c| !test(c)).unwrap_or(self.0.len())]
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        self.0.strip_prefix(text).map(|rest| self.0 = rest).is_some()
-    }
-
-    fn number(&mut self) -> Option<u32> {
-        let digits = self.peek_while(|c| c.is_ascii_digit());
-        self.take(digits.len()).parse().ok()
-    }
-
-    fn name(&self) -> &'a str {
-        self.peek_while(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-    }
-
-    /// A word without the count that may be attached to it, as in `expected-error2`.
-    fn directive_word(&mut self) -> &'a str {
-        self.take(self.name().trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').len())
-    }
-
-    fn marker(&mut self) -> Option<&'a str> {
-        self.eat("#").then(|| self.take(self.name().len())).filter(|name| !name.is_empty())
-    }
-
-    fn place(&mut self, start: &Line) -> Option<Where> {
-        let here = |line: Option<u32>| Where::File(start.file.clone(), line);
-        let on = |line: u32| (line > 0).then(|| here(Some(line)));
-        if !self.eat("@") {
-            on(start.number)
-        } else if self.eat("+") {
-            on(start.number.checked_add(self.number()?)?)
-        } else if self.eat("-") {
-            on(start.number.checked_sub(self.number()?)?)
-        } else if let Some(line) = self.number() {
-            on(line)
-        } else if let Some(name) = self.marker() {
-            Some(Where::Marker(name.into()))
-        } else if self.eat("*:*") {
-            Some(Where::Anywhere)
-        } else if self.eat("*") {
-            (!self.eat(":")).then(|| here(None))
-        } else {
-            let name = self.take(self.peek_while(|c| c != ':' && c != '{').len());
-            self.eat(":").then_some(())?;
-            let line = if self.eat("*") { None } else { Some(self.number()?) };
-            let nearby = start.file.parent().unwrap_or(Path::new("")).join(name);
-            Some(Where::File(if nearby.is_file() { nearby } else { name.into() }, line))
-        }
-    }
-
-    fn count(&mut self) -> Option<RangeInclusive<u32>> {
-        self.0 = self.0.trim_start();
-        let least = self.number();
-        if self.eat("+") {
-            return Some(least.unwrap_or(1)..=u32::MAX);
-        }
-        let Some(least) = least else { return Some(1..=1) };
-        let most = if self.eat("-") { self.number()? } else { least };
-        (least <= most).then_some(least..=most)
-    }
-
-    /// The text between `{{` and its `}}`. A plain directive may use more braces than two.
-    fn braced(&mut self, is_regex: bool, noun: &str) -> Result<&'a str, String> {
-        self.0 = self.0.trim_start();
-        let braces = self.peek_while(|c| c == '{').len();
-        if braces < 2 {
-            return Err(format!("cannot find start ('{{{{') of expected {noun}"));
-        }
-        let open = self.take(if is_regex { 2 } else { braces });
-        let close = "}".repeat(open.len());
-        let body = self.0;
-        let mut depth = 1;
-        while depth > 0 {
-            if self.eat(open) {
-                depth += 1;
-            } else if self.eat(&close) {
-                depth -= 1;
-            } else {
-                let next =
-                    self.0.chars().next().ok_or(format!("cannot find end ('{close}') of expected {noun}"))?;
-                self.take(next.len_utf8());
-            }
-        }
-        Ok(&body[..body.len() - self.0.len() - close.len()])
-    }
 }
 
 #[cfg(test)]

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::project::split_command;
+
+/// In bytes. Each definition can double a command.
+const COMMAND_LENGTH_LIMIT: usize = 1 << 20;
 
 /// One command, which may span several `RUN:` lines.
 #[derive(Debug, PartialEq, Eq)]
@@ -42,7 +45,10 @@ pub fn run_lines(path: &Path, text: &str) -> Result<Vec<RunLine>> {
             continue;
         }
         match keyword {
-            "RUN:" => found.push(RunLine { line: start, command: script.command(&value) }),
+            "RUN:" => {
+                let text = script.expand(value).with_context(|| format!("line {start}"))?;
+                found.push(RunLine { line: start, command: script.command(&text) });
+            }
             "DEFINE:" | "REDEFINE:" => script.define(&value),
             "XFAIL:" | "UNSUPPORTED:" if value == "*" || value == "true" => excuse = Some(keyword),
             "END." if value.is_empty() => break,
@@ -84,16 +90,24 @@ impl Script<'_> {
         }
     }
 
-    fn command(&self, text: &str) -> Command {
-        // The latest definition goes first, so that it can use earlier ones.
-        let text = self
-            .definitions
-            .iter()
-            .rev()
-            .fold(text.into(), |text: String, (name, value)| text.replace(name, value));
-        self.cc1_command(&text).unwrap_or_else(|reason| Command::Other(reason.to_string()))
+    /// The latest definition goes first, so that it can use earlier ones.
+    fn expand(&self, mut text: String) -> Result<String> {
+        for (name, value) in self.definitions.iter().rev() {
+            if text.len() + text.matches(name).count() * value.len() > COMMAND_LENGTH_LIMIT {
+                bail!(
+                    "the definitions make the command longer than the limit of {COMMAND_LENGTH_LIMIT} bytes"
+                );
+            }
+            text = text.replace(name, value);
+        }
+        Ok(text)
     }
 
+    fn command(&self, text: &str) -> Command {
+        self.cc1_command(text).unwrap_or_else(|reason| Command::Other(reason.to_string()))
+    }
+
+    /// Fails, with the reason, for any other command.
     fn cc1_command(&self, text: &str) -> Result<Command> {
         let words = split_command(text)?;
         let words: Vec<_> = words.iter().map(String::as_str).collect();
@@ -104,22 +118,26 @@ impl Script<'_> {
             [program, ..] => bail!("it runs {program}"),
             [] => bail!("it is empty"),
         };
+        Ok(Command::Cc1 { arguments: self.arguments(flags)?, must_fail })
+    }
+
+    /// Without redirections and the output file. A file that is redirected to standard input counts as the input.
+    fn arguments(&self, flags: &[&str]) -> Result<Vec<String>> {
         let mut arguments = Vec::new();
         let mut rest = flags.iter().copied();
         while let Some(word) = rest.next() {
             match word {
-                "2>&1" | "<" => {}
+                "2>&1" | "<" | "-" => {}
                 ">" | ">>" | "2>" | "&>" | "-o" => drop(rest.next()),
                 "|" | "||" | "&&" | ";" => bail!("it also runs {}", rest.next().unwrap_or_default()),
                 _ if word.ends_with(';') || (word.contains('|') && !word.starts_with("-D")) => {
                     bail!("it runs several commands")
                 }
                 _ if word.starts_with('>') || word.starts_with("2>") => {}
-                "-" => {}
                 _ => arguments.push(self.substitute(word.trim_start_matches('<'))?),
             }
         }
-        Ok(Command::Cc1 { arguments, must_fail })
+        Ok(arguments)
     }
 
     /// Substitutes after the command is split, so that a path with spaces stays one word.
@@ -128,6 +146,7 @@ impl Script<'_> {
         let mut result = String::new();
         let mut rest = word;
         while let Some((before, after)) = rest.split_once('%') {
+            // `%/s` is `%s` with forward slashes.
             let after = after.strip_prefix('/').unwrap_or(after);
             result += before;
             match after.chars().next() {
@@ -174,6 +193,16 @@ mod tests {
         let text = "// RUN: %clang_cc1 -verify %s | FileCheck %s\n// RUN: opt %t\n// RUN: %clang_cc1 %t/a.c";
         let reasons = ["it also runs FileCheck", "it runs opt", "it uses %t/a.c"];
         assert_eq!(commands(text), reasons.map(|reason| Command::Other(reason.into())));
+    }
+
+    #[test]
+    fn doubling_definitions_meet_a_limit() {
+        let double = |n: u32| format!("// DEFINE: %{{a{}}} = %{{a{n}}}%{{a{n}}}\n", n + 1);
+        let text = (0..60).map(double).collect::<String>() + "// RUN: %{a60}";
+        let error = run_lines(Path::new("t.c"), &text).unwrap_err();
+        assert!(
+            format!("{error:#}").contains("line 61: the definitions make the command longer than the limit")
+        );
     }
 
     #[test]

@@ -1,56 +1,56 @@
 //! Compares what directives expect with what was seen.
 
+use super::diagnostics::Diagnostic;
 use super::directives::{Directive, Expectations, KINDS, Line, Where};
-use crate::output::printable;
+use crate::output::{level_name, printable};
 use crate::project::identity;
 
-#[derive(Clone, Debug)]
-pub struct Seen<'a> {
-    pub kind: &'static str,
-    pub line: Option<Line>,
-    pub message: &'a str,
+/// A diagnostic, or a fault in a directive.
+struct Seen<'a> {
+    line: Option<Line>,
+    message: &'a str,
 }
 
 /// What does not match, laid out as Clang does; empty if all does.
-pub fn mismatches(expectations: &Expectations, mut seen: Vec<Seen>, ignored_kinds: &[String]) -> String {
+pub fn mismatches(
+    expectations: &Expectations,
+    diagnostics: &[Diagnostic],
+    ignored_kinds: &[String],
+) -> String {
     let mut report = String::new();
-    let mut section = |kind: &str, what: &str, lines: Vec<String>| {
-        if !lines.is_empty() {
-            report += &format!("error: '{kind}' diagnostics {what}:\n");
-            report.extend(lines.iter().map(|line| format!("  {}\n", printable(line))));
-        }
-    };
     for kind in KINDS {
+        let of_kind = diagnostics.iter().filter(|diagnostic| level_name(diagnostic.level) == kind);
+        let mut seen: Vec<_> = of_kind.map(|it| Seen { line: it.line(), message: it.message }).collect();
         let mut missing = Vec::new();
         for directive in expectations.directives.iter().filter(|directive| directive.kind == kind) {
-            let mut count = 0;
-            seen.retain(|seen| {
-                let is_taken = count < *directive.count.end() && matches(directive, seen);
-                count += u32::from(is_taken);
-                !is_taken
-            });
+            let count = take_matches(directive, &mut seen);
             if count < *directive.count.start() {
                 missing.push(describe(directive, count));
             }
         }
-        section(kind, "expected but not seen", missing);
-
-        let is_reported =
-            |seen: &&Seen| seen.kind == kind && !ignored_kinds.iter().any(|ignored| ignored == kind);
-        let unexpected = seen.iter().filter(is_reported).map(|seen| (&seen.line, seen.message));
-        let faults =
-            expectations.errors.iter().filter(|_| kind == "error").map(|(line, message)| (line, &**message));
-        let lines = faults.chain(unexpected).map(|(line, message)| match line {
-            Some(Line { file, number }) => format!("File {} Line {number}: {message}", file.display()),
-            None => format!("(frontend): {message}"),
-        });
-        section(kind, "seen but not expected", lines.collect());
+        if ignored_kinds.iter().any(|ignored| ignored == kind) {
+            seen.clear();
+        }
+        if kind == "error" {
+            let faults =
+                expectations.errors.iter().map(|(line, message)| Seen { line: line.clone(), message });
+            seen.splice(..0, faults);
+        }
+        let unexpected: Vec<_> = seen.iter().map(describe_seen).collect();
+        report += &section(kind, "expected but not seen", &missing);
+        report += &section(kind, "seen but not expected", &unexpected);
     }
     report
 }
 
+/// Removes as many as the directive allows, and counts them.
+fn take_matches(directive: &Directive, seen: &mut Vec<Seen>) -> u32 {
+    let matching = seen.extract_if(.., |seen| matches(directive, seen));
+    matching.take(*directive.count.end() as usize).count() as u32
+}
+
 fn matches(directive: &Directive, seen: &Seen) -> bool {
-    let is_in_place = || match (&directive.place, &seen.line) {
+    let is_in_place = match (&directive.place, &seen.line) {
         (Where::Anywhere, _) | (Where::File(_, None), None) => true,
         (Where::File(file, number), Some(line)) => {
             number.is_none_or(|number| number == line.number)
@@ -58,7 +58,22 @@ fn matches(directive: &Directive, seen: &Seen) -> bool {
         }
         _ => false,
     };
-    directive.kind == seen.kind && is_in_place() && directive.matches_text(seen.message)
+    is_in_place && directive.matches_text(seen.message)
+}
+
+fn section(kind: &str, what: &str, lines: &[String]) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let lines: String = lines.iter().map(|line| format!("  {}\n", printable(line))).collect();
+    format!("error: '{kind}' diagnostics {what}:\n{lines}")
+}
+
+fn describe_seen(Seen { line, message }: &Seen) -> String {
+    match line {
+        Some(Line { file, number }) => format!("File {} Line {number}: {message}", file.display()),
+        None => format!("(frontend): {message}"),
+    }
 }
 
 fn describe(directive: &Directive, count: u32) -> String {

@@ -1,7 +1,12 @@
 //! Runs Clang-style `-verify` tests from their RUN lines.
+//!
+//! [`lit`] reads a test's commands, [`invocation`] the flags of one, and [`cc1`] does what Clang would. The
+//! [`diagnostics`] that come of it are printed, or held against the [`directives`] by [`matching`].
 
 mod cc1;
+mod diagnostics;
 mod directives;
+mod invocation;
 mod lit;
 mod matching;
 
@@ -9,9 +14,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-pub use cc1::{Invocation, Outcome};
-use lit::Command;
 
+pub use self::cc1::{Outcome, compile};
+pub use self::invocation::Invocation;
+use self::lit::{Command, RunLine};
 use crate::preprocess::Workspace;
 use crate::project::read_text;
 use crate::toolchain::Toolchain;
@@ -32,37 +38,29 @@ pub fn run_test(
     path: &Path,
 ) -> Result<Vec<(usize, Verdict)>> {
     let lines = lit::run_lines(path, &read_text(path)?).with_context(|| path.display().to_string())?;
-    let judge = |command| match command {
-        Command::Other(reason) => Ok(Verdict::Skipped(reason)),
-        Command::Cc1 { arguments, must_fail } => judge(workspace, toolchain, &arguments, must_fail),
+    let run = |RunLine { line, command }| {
+        let verdict = judge(workspace, toolchain, command);
+        Ok((line, verdict.with_context(|| format!("{}:{line}", path.display()))?))
     };
-    let verdict = |run: lit::RunLine| {
-        let verdict = judge(run.command).with_context(|| format!("{}:{}", path.display(), run.line))?;
-        Ok((run.line, verdict))
-    };
-    lines.into_iter().map(verdict).collect()
+    lines.into_iter().map(run).collect()
 }
 
-fn judge(
-    workspace: &Workspace,
-    toolchain: &Arc<Toolchain>,
-    arguments: &[String],
-    must_fail: bool,
-) -> Result<Verdict> {
-    let invocation = Invocation::parse(arguments)?;
+fn judge(workspace: &Workspace, toolchain: &Arc<Toolchain>, command: Command) -> Result<Verdict> {
+    let (invocation, must_fail) = match command {
+        Command::Cc1 { arguments, must_fail } => (Invocation::parse(&arguments)?, must_fail),
+        Command::Other(reason) => return Ok(Verdict::Skipped(reason)),
+    };
     let Ok(Some(input)) = invocation.input() else {
         return Ok(Verdict::Skipped("it does not have exactly one input file".into()));
     };
-    Ok(match invocation.run(workspace, toolchain, input)? {
+    Ok(match compile(workspace, toolchain, &invocation, input)? {
         Outcome::Unknown(reason) => Verdict::Skipped(reason),
         // Finding no error about builtins does not show that Clang finds none at all.
-        Outcome::Ends { succeeds: true, .. } if !invocation.verifies() => {
-            Verdict::Skipped("it has no -verify".into())
-        }
-        Outcome::Ends { succeeds, .. } if succeeds != must_fail => Verdict::Passed,
-        Outcome::Ends { succeeds: true, .. } => {
+        Outcome::Succeeds(_) if !invocation.verifies() => Verdict::Skipped("it has no -verify".into()),
+        Outcome::Succeeds(_) if must_fail => {
             Verdict::Failed("error: the command after 'not' succeeds\n".into())
         }
-        Outcome::Ends { report, .. } => Verdict::Failed(report),
+        Outcome::Fails(report) if !must_fail => Verdict::Failed(report),
+        Outcome::Succeeds(_) | Outcome::Fails(_) => Verdict::Passed,
     })
 }

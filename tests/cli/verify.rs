@@ -56,7 +56,7 @@ fn what_cannot_be_judged_is_skipped() {
         "%clang_cc1 -triple amdgcn -verify %s | FileCheck %s",
         "%clang_cc1 -triple amdgcn -emit-llvm -o %t %s",
         "%clang_cc1 -triple x86_64 -verify %s",
-        "%clang_cc1 -triple amdgcn -x c++ -verify %s",
+        "%clang_cc1 -triple amdgcn -x clcpp -verify %s",
         "opt %t",
     ];
     let source = lines.map(|line| format!("// RUN: {line}\n")).concat() + "// expected-no-diagnostics";
@@ -87,4 +87,27 @@ fn cc1_follows_clangs_phases_and_targets() {
     run("--clang 23 -triple amdgpu9.06-amd-amdhsa -S").expect(0, "");
     run("-triple amdgcn -target-cpu gfx90a:xnack+").expect(1, "unknown target CPU 'gfx90a:xnack+'");
     run("-triple x86_64").expect(2, "not an AMD GPU's");
+}
+
+#[test]
+fn cc1_refuses_the_flags_that_clang_refuses() {
+    let run = |flags| Sandbox::with(&[]).run_with_input(&format!("cc1 {flags} -x hip -"), "");
+    run("-triple amdgcn -S -emit-llvm").expect(1, "'-S' action ignored; '-emit-llvm' action specified");
+    run("-triple amdgcn -S -emit-llvm --clang 18").expect(0, "");
+    run("-triple amdgcn -S -main-file-name a -emit-llvm").expect(0, "");
+    run("-triple amdgcn -fsyntax-only -ast-dump").expect(0, "");
+    run("-triple x86_64 -aux-triple amdgpu").expect(1, "unknown target triple 'amdgpu'");
+    run("-triple x86_64 -aux-triple amdgpu --clang 23").expect(0, "");
+}
+
+#[test]
+fn spirv_is_judged_only_where_features_do_not_matter() {
+    let command = "cc1 -triple spirv64-amd-amdhsa -emit-llvm -x c -";
+    let run = |source| Sandbox::with(&[]).run_with_input(command, source);
+    run("void f(int n) { __builtin_amdgcn_s_sleep(n); }").expect(1, "must be a constant integer");
+    run(DOT).expect(2, "depends on which features it has");
+    let on_host = "cc1 --clang 23 -triple spirv64-amd-amdhsa -fsyntax-only -x hip -";
+    Sandbox::with(&[])
+        .run_with_input(on_host, &format!("__attribute__((device)) {DOT}"))
+        .expect(2, "depends");
 }
