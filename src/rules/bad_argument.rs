@@ -1,19 +1,30 @@
 //! A call that does not fit the signature of its builtin.
+//!
+//! [`Check`] takes Clang's steps in Clang's order, and stops where Clang drops the call. Each module adds its steps.
 
 mod atomics;
+mod constant_forms;
 mod constants;
+mod count;
+mod dpp;
 mod fit;
+mod images;
+mod narrowing;
+mod predicates;
+mod sides;
 mod special;
 mod types;
 
 use std::borrow::Cow;
 
 use self::fit::{Argument, lanes};
+use super::missing_feature::targets_in;
 use super::problem::Problem;
 use super::unknown_builtin;
 use crate::findings::{Code, Subject};
 use crate::sema::{BuiltinCall, FailureKind, Res, Sema, Space, Ty};
 use crate::syntax::ast::{Expr, ExprKind, Pos, Scalar};
+use crate::target_set::TargetSet;
 use crate::toolchain::{Builtin, NumberKind, Operand, TypeKind};
 
 pub const EXPLANATION: &str = r"The arguments of a call do not fit the builtin: their count, a type, an address space, a constant or a range.
@@ -50,49 +61,46 @@ pub struct Checked {
 /// One call in ordinary code, in an instantiation, or in a template as it is written.
 pub fn check<'a>(sema: &mut Sema<'a>, call: &'a BuiltinCall<'a>) -> Checked {
     let builtin = sema.toolchain.builtin(call.name.text());
-    // Clang leaves such a call to the instantiations.
-    if is_in_pattern(call)
+    let waits_for_instantiation = is_in_pattern(call)
         && !builtin.is_some_and(Builtin::has_unevaluated_arguments)
-        && call.args.iter().any(|(node, _)| node.ty.doubt().is_some())
-    {
+        && call.args.iter().any(|(node, _)| node.ty.doubt().is_some());
+    if waits_for_instantiation {
         return Checked { problems: Vec::new(), is_complete: false, is_rejected: false };
     }
     let Some(builtin) = builtin else {
         let problem = unknown_builtin::problem(sema, call.name, call.at, Some(call.args.len()));
+        // C goes on with an implicit declaration, which has a flag.
         return Checked { is_rejected: problem.group.is_none(), problems: vec![problem], is_complete: true };
     };
     check_against(sema, call, builtin)
 }
 
+/// The call as if it named `builtin`.
+pub fn check_against<'a>(sema: &mut Sema<'a>, call: &'a BuiltinCall<'a>, builtin: &'a Builtin) -> Checked {
+    let start = start_as(sema, call, builtin);
+    let found = Checked { problems: Vec::new(), is_complete: true, is_rejected: false };
+    let mut check = Check { sema, call, builtin, start, is_pattern: is_in_pattern(call), found };
+    let (Ok(()) | Err(Stop)) = check.all();
+    let mut found = check.found;
+    // Fewer targets may be alike now than when a problem was found.
+    for problem in &mut found.problems {
+        problem.targets &= sema.alike.get();
+    }
+    found
+}
+
+/// Whether the call is in a template that is not being instantiated.
 fn is_in_pattern(call: &BuiltinCall<'_>) -> bool {
     call.scope.doubt().is_some_and(|why| why.kind == FailureKind::Dependent)
 }
 
-/// The call as if it named `builtin`.
-pub fn check_against<'a>(sema: &mut Sema<'a>, call: &'a BuiltinCall<'a>, builtin: &'a Builtin) -> Checked {
-    let (is_pattern, start) = (is_in_pattern(call), start_as(sema, call, builtin));
-    let mut check = Check {
-        sema,
-        call,
-        builtin,
-        start,
-        is_pattern,
-        problems: Vec::new(),
-        is_complete: true,
-        is_rejected: false,
-    };
-    check.all();
-    let Check { mut problems, is_complete, is_rejected, .. } = check;
-    problems.iter_mut().for_each(|problem| problem.targets &= sema.alike.get());
-    Checked { problems, is_complete, is_rejected }
-}
-
-/// Where Clang points at a call as a whole. To give a parameter its argument's address space, Clang swaps the
-/// name for one that has no place, and the call then starts at its first argument.
+/// Where Clang points at a call as a whole.
 pub fn start_of_call<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>) -> Pos {
     sema.toolchain.builtin(call.name.text()).map_or(call.span.start, |builtin| start_as(sema, call, builtin))
 }
 
+/// To give a parameter its argument's address space, Clang swaps the name for one that has no place, and the call
+/// then starts at its first argument.
 fn start_as<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>, builtin: &Builtin) -> Pos {
     let params = &builtin.signature().params;
     let space = |ty: Ty<'a>| ty.pointee().map(|pointee| pointee.quals.space);
@@ -106,37 +114,45 @@ fn start_as<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>, builtin: &Builtin) 
 
 /// The type of the last argument of a builtin whose operands Clang does not check.
 pub fn last_operand<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>) -> Option<Operand> {
-    let (element, count) = lanes(call.args.last()?.0.ty);
-    let kind = match () {
-        _ if element.class().is_some() => return Some(Operand::Struct),
-        _ if element.is(Scalar::BFloat16) => NumberKind::BFloat,
-        _ if element.is_floating() => NumberKind::Float,
-        _ => element.is_number().then_some(NumberKind::Integer)?,
+    let (last, _) = call.args.last()?;
+    let (element, count) = lanes(last.ty);
+    if element.class().is_some() {
+        return Some(Operand::Struct);
+    }
+    let kind = if element.is(Scalar::BFloat16) {
+        NumberKind::BFloat
+    } else if element.is_floating() {
+        NumberKind::Float
+    } else if element.is_number() {
+        NumberKind::Integer
+    } else {
+        return None;
     };
-    Some(Operand::Numbers {
-        kind,
-        bits: sema.layout(element).ok()?.size as u32 * 8,
-        lanes: count.unwrap_or(1),
-    })
+    let bits = sema.layout(element).ok()?.size as u32 * u8::BITS;
+    Some(Operand::Numbers { kind, bits, lanes: count.unwrap_or(1) })
 }
+
+/// No later step runs: Clang has dropped the call, or what it does next is not known.
+struct Stop;
+
+type Step<T = ()> = Result<T, Stop>;
 
 struct Check<'s, 'a> {
     sema: &'s mut Sema<'a>,
     call: &'a BuiltinCall<'a>,
     builtin: &'a Builtin,
+    /// Where Clang points at the call as a whole.
     start: Pos,
     /// Whether the call is in a template that is not being instantiated.
     is_pattern: bool,
-    problems: Vec<Problem>,
-    is_complete: bool,
-    is_rejected: bool,
+    found: Checked,
 }
 
 impl<'a> Check<'_, 'a> {
-    /// In Clang's order.
-    fn all(&mut self) -> Option<()> {
-        self.host_reference();
-        if !self.builtin.has_custom_type_check() {
+    fn all(&mut self) -> Step {
+        self.host_reference()?;
+        let follows_signature = !self.builtin.has_custom_type_check();
+        if follows_signature {
             self.count()?;
             self.types()?;
         }
@@ -144,23 +160,21 @@ impl<'a> Check<'_, 'a> {
         if self.has_released_shape() {
             self.special()?;
         }
-        if !self.is_rejected && !self.is_pattern && !self.builtin.has_custom_type_check() {
-            (0..self.builtin.signature().params.len()).for_each(|index| self.changed_value(index));
+        if follows_signature && !self.found.is_rejected && !self.is_pattern {
+            self.narrowed_constants();
         }
-        Some(())
+        Ok(())
     }
 
     /// The special checks rely on the released parameters, which an overlay may have changed.
     fn has_released_shape(&self) -> bool {
+        if matches!(self.builtin.type_string, Cow::Borrowed(_)) {
+            return true;
+        }
         let shape =
             |it: &Builtin| (it.signature().params.len(), it.signature().variadic, it.has_custom_type_check());
-        let is_released = matches!(self.builtin.type_string, Cow::Borrowed(_));
-        is_released
-            || self
-                .sema
-                .toolchain
-                .released_builtin(&self.builtin.name)
-                .is_some_and(|it| shape(&it) == shape(self.builtin))
+        let released = self.sema.toolchain.released_builtin(&self.builtin.name);
+        released.is_some_and(|released| shape(&released) == shape(self.builtin))
     }
 
     fn version(&self) -> u8 {
@@ -183,31 +197,37 @@ impl<'a> Check<'_, 'a> {
         if is_unconverted && !node.is_lvalue() { caret(syntax) } else { syntax.span.start }
     }
 
-    fn report(&mut self, at: Pos, message: String) -> &mut Problem {
-        let problem = Problem::error(at, Code::BadArgument, message, self.sema.alike.get());
-        self.problems
-            .push_mut(Problem { subject: Subject::Builtin(self.builtin.name.to_string()), ..problem })
+    /// Those of the targets on which the function around the call has all the features of a list.
+    fn targets_with(&mut self, features: &str) -> TargetSet {
+        let targets = targets_in(self.sema, self.call.scope.function());
+        let has_all = |index: usize| features.split(',').all(|it| targets[index].features.contains(it));
+        self.sema.alike.get().filter(has_all)
     }
 
-    /// Reports an error after which Clang gives up on the call.
-    fn reject(&mut self, at: Pos, message: String) -> Option<()> {
+    fn report(&mut self, at: Pos, message: impl Into<String>) -> &mut Problem {
+        let problem = Problem::error(at, Code::BadArgument, message.into(), self.sema.alike.get());
+        let subject = Subject::Builtin(self.builtin.name.to_string());
+        self.found.problems.push_mut(Problem { subject, ..problem })
+    }
+
+    /// Reports an error after which Clang drops the call.
+    fn reject<T>(&mut self, at: Pos, message: impl Into<String>) -> Step<T> {
         self.report(at, message);
-        self.is_rejected = true;
-        None
+        self.drop_call()
     }
 
-    fn reject_argument(&mut self, index: usize, message: String) -> Option<()> {
-        let at = self.caret_of(index);
-        self.reject(at, message)
+    fn drop_call<T>(&mut self) -> Step<T> {
+        self.found.is_rejected = true;
+        Err(Stop)
     }
 
-    fn give_up<T>(&mut self) -> Option<T> {
-        self.is_complete = false;
-        None
+    fn give_up<T>(&mut self) -> Step<T> {
+        self.found.is_complete = false;
+        Err(Stop)
     }
 
-    fn known<T>(&mut self, answer: Res<'a, T>) -> Option<T> {
-        answer.ok().or_else(|| self.give_up())
+    fn known<T>(&mut self, answer: Res<'a, T>) -> Step<T> {
+        answer.or_else(|_| self.give_up())
     }
 }
 

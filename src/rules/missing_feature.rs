@@ -40,6 +40,7 @@ kernel void dot(global int *sum, int a, int b) {
 In a library that is built with no GPU named, give the function `__attribute__((target("FEATURE")))` instead.
 "#;
 
+/// Those of the targets `among` on which the builtin cannot be used.
 pub fn lacking(builtin: &Builtin, targets: &[Target], among: TargetSet) -> TargetSet {
     among.filter(|index| !builtin.features.satisfied_by(&targets[index].features))
 }
@@ -63,7 +64,10 @@ pub fn check(
     among: TargetSet,
 ) -> Option<Problem> {
     let builtin = sema.toolchain.builtin(name.text())?;
-    let failing = Some(lacking(builtin, targets, among)).filter(|it| !it.is_empty())?;
+    let failing = lacking(builtin, targets, among);
+    if failing.is_empty() {
+        return None;
+    }
     let message = format!("'{name}' needs target feature {}", builtin.features.text());
     Some(Problem {
         subject: Subject::Builtin(name.to_string()),

@@ -22,6 +22,7 @@ pub struct Problem {
     pub code: Code,
     pub level: Level,
     pub message: String,
+    /// Each with the token that it points at.
     pub notes: Vec<(Pos, String)>,
     pub targets: TargetSet,
     pub subject: Subject,

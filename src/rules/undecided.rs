@@ -29,6 +29,7 @@ __global__ void dot(unsigned *sum) {
 ```
 "#;
 
+/// The warning that stands for an error whose call may not be emitted.
 pub fn instead_of(mut problem: Problem, why: &Failure) -> Problem {
     problem.message = format!("{}, if this code is emitted", problem.message);
     problem.notes.insert(0, (why.at, format!("the analysis stopped here: {}", why.reason())));

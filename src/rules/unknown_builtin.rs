@@ -36,7 +36,8 @@ kernel void first(global int *value) {
 pub fn problem(sema: &Sema<'_>, name: Symbol, at: Pos, argument_count: Option<usize>) -> Problem {
     let (name, dialect) = (name.text(), sema.stream.dialect);
     let mut problem = Problem::error(at, Code::UnknownBuiltin, undeclared(name), sema.alike.get());
-    if dialect.language == Language::C && dialect.standard < 2023 && argument_count.is_some() {
+    let declares_implicitly = dialect.language == Language::C && dialect.standard < 2023;
+    if declares_implicitly && argument_count.is_some() {
         problem.message = format!("use of unknown builtin '{name}'");
         problem.group = Some(IMPLICIT_DECLARATION);
     } else if let Some(count) = argument_count.filter(|_| dialect.is_cpp())
@@ -44,14 +45,17 @@ pub fn problem(sema: &Sema<'_>, name: Symbol, at: Pos, argument_count: Option<us
     {
         problem.message = misspelt(name, meant);
     }
-    let is_in =
-        |&version: &u8| Toolchain::get(version).is_some_and(|other| other.released_builtin(name).is_some());
-    problem.subject = match sema.toolchain.closest_builtin(name) {
-        _ if VERSIONS.iter().any(is_in) => Subject::Builtin(name.to_owned()),
-        Some(meant) => Subject::Misspelling { replacement: meant.name.to_string() },
-        None => Subject::None,
-    };
-    problem
+    Problem { subject: subject(sema.toolchain, name), ..problem }
+}
+
+/// A name that another version has is no misspelling.
+fn subject(toolchain: &Toolchain, name: &str) -> Subject {
+    let mut releases = VERSIONS.iter().filter_map(|&version| Toolchain::get(version));
+    if releases.any(|release| release.released_builtin(name).is_some()) {
+        return Subject::Builtin(name.to_owned());
+    }
+    let meant = toolchain.closest_builtin(name);
+    meant.map_or(Subject::None, |meant| Subject::Misspelling { replacement: meant.name.to_string() })
 }
 
 pub fn undeclared(name: &str) -> String {

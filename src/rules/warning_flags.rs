@@ -32,21 +32,26 @@ pub fn apply(problems: &mut Vec<impl AsMut<Problem>>, unit: &Unit, options: &Com
     problems.retain_mut(|problem| {
         let problem = problem.as_mut();
         let Some(group) = problem.group else { return true };
-        let by_flags = level_under(&options.warning_flags, group, problem.level);
-        let level = pragmas.level_at(problem.at, group).unwrap_or(by_flags);
-        let is_muted = level == Some(Level::Warning) && has_flag(&options.warning_flags, "no-everything");
-        problem.level = level.unwrap_or(problem.level);
+        let level = match pragmas.setting_at(problem.at, group) {
+            Some(setting) => setting.level,
+            None => level_under(&options.warning_flags, group, problem.level),
+        };
+        let Some(level) = level else { return false };
+        problem.level = level;
+        let is_muted = level == Level::Warning && mutes_warnings(&options.warning_flags);
         // The user of a macro need not know that it gives a value.
         let is_hidden =
             unit.in_system_header(problem.at) || group == UNUSED_VALUE && unit.is_from_macro(problem.at);
-        level.is_some() && !is_muted && !is_hidden
+        !is_muted && !is_hidden
     });
 }
 
-fn has_flag(flags: &[String], name: &str) -> bool {
-    flags.iter().any(|flag| flag == name)
+/// `-w` and `-Wno-everything`.
+fn mutes_warnings(flags: &[String]) -> bool {
+    flags.iter().any(|flag| flag == "no-everything")
 }
 
+/// `None` if the flags turn the group off.
 fn level_under(flags: &[String], group: Group, default: Level) -> Option<Level> {
     let (mut is_on, mut is_error, mut all_are_errors) = (true, None, false);
     for flag in flags {
@@ -58,14 +63,14 @@ fn level_under(flags: &[String], group: Group, default: Level) -> Option<Level> 
             _ => {}
         }
     }
-    let is_error =
-        is_error.unwrap_or(default == Level::Error || all_are_errors && !has_flag(flags, "no-everything"));
+    let is_error = is_error.unwrap_or(default == Level::Error || all_are_errors && !mutes_warnings(flags));
     is_on.then_some(if is_error { Level::Error } else { Level::Warning })
 }
 
 /// A pragma's choice for a flag, on top of the earlier ones that are still in force.
 struct Setting {
     flag: &'static str,
+    /// `None` turns it off.
     level: Option<Level>,
     earlier: Option<usize>,
 }
@@ -102,12 +107,11 @@ impl Pragmas {
         pragmas
     }
 
-    /// `None` where no pragma speaks of the group.
-    fn level_at(&self, at: Pos, group: Group) -> Option<Option<Level>> {
+    /// The latest in force that speaks of the group.
+    fn setting_at(&self, at: Pos, group: Group) -> Option<&Setting> {
         let &(_, latest) = self.in_force[..self.in_force.partition_point(|&(from, _)| from < at)].last()?;
         let setting = |index: Option<usize>| index.map(|index| &self.settings[index]);
         std::iter::successors(setting(latest), |it| setting(it.earlier))
             .find(|it| group.contains(&it.flag) || it.flag == "everything")
-            .map(|it| it.level)
     }
 }

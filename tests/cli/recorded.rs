@@ -6,10 +6,8 @@ use crate::support::{fixtures, run_in};
 
 #[test]
 fn every_run_line_passes() {
-    let tests = fs::read_dir(fixtures().join("verify")).unwrap();
-    let count = |text: String| text.matches("RUN: %clang_cc1").count();
-    let lines: usize = tests.map(|test| count(fs::read_to_string(test.unwrap().path()).unwrap())).sum();
-    run_in(&fixtures(), "verify verify", "").expect(0, &format!("{lines} passed, 0 failed, 0 skipped"));
+    assert_run_lines_pass("verify", 22);
+    assert_run_lines_pass("verify-23", 23);
 }
 
 #[test]
@@ -20,6 +18,14 @@ fn back_end_verdicts_agree() {
 #[test]
 fn version_verdicts_agree() {
     assert_rows_agree("versions");
+}
+
+fn assert_run_lines_pass(name: &str, clang: u8) {
+    let tests = fs::read_dir(fixtures().join(name)).unwrap();
+    let count = |text: String| text.matches("RUN: %clang_cc1").count();
+    let lines: usize = tests.map(|test| count(fs::read_to_string(test.unwrap().path()).unwrap())).sum();
+    run_in(&fixtures(), &format!("verify {name} --clang {clang}"), "")
+        .expect(0, &format!("{lines} passed, 0 failed, 0 skipped"));
 }
 
 fn assert_rows_agree(name: &str) {

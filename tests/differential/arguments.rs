@@ -1,25 +1,28 @@
 //! Calls with every kind of argument, right and wrong, against Clang's semantic analysis.
 
 mod calls;
+mod forms;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::process::Command;
 
 use gfxlint::options::Language;
 
 use self::calls::Suite;
-use crate::generate::compiler::TRIPLE;
+use crate::generate::compiler::Compiler;
 use crate::{Score, compilers};
 
-/// Every version knows it, and it has the image builtins, whose features semantic analysis checks.
-const PROCESSOR: &str = "gfx1030";
+/// Every version knows this GPU, and it has the image builtins, whose features semantic analysis checks.
+const GPU: &str = "-triple amdgcn-amd-amdhsa -target-cpu gfx1030";
+const HOST: &str = "-triple x86_64-unknown-linux-gnu -aux-triple amdgcn-amd-amdhsa";
 
-const DIALECTS: [(Language, &str); 4] = [
-    (Language::C, "-x c"),
-    (Language::OpenCl, "-x cl -cl-std=CL1.2"),
-    (Language::OpenCl, "-x cl -cl-std=CL2.0"),
-    (Language::Hip, "-x hip -fcuda-is-device -std=c++17"),
+const MODES: [(Language, &str, &str); 6] = [
+    (Language::C, GPU, "-x c"),
+    (Language::OpenCl, GPU, "-x cl -cl-std=CL1.2"),
+    (Language::OpenCl, GPU, "-x cl -cl-std=CL2.0"),
+    (Language::Hip, GPU, "-x c++ -std=c++17"),
+    (Language::Hip, GPU, "-x hip -std=c++17 -DHAS_SIDES -fcuda-is-device"),
+    (Language::Hip, HOST, "-x hip -std=c++17 -DHAS_SIDES"),
 ];
 
 /// Warnings about the expressions that the suites pass, rather than about the calls.
@@ -39,31 +42,35 @@ fn diagnostics<'a>(printed: &str, lines: &[&'a str]) -> BTreeSet<(&'a str, Strin
     printed.lines().filter_map(diagnostic).collect()
 }
 
+fn printed_by_clang(compiler: &Compiler, flags: &str) -> String {
+    let separator = if compiler.major == "16" { ' ' } else { '=' };
+    let unlimited = format!("-ferror-limit 0 -fspell-checking-limit{separator}0");
+    let printed =
+        compiler.run(&format!("-cc1 {unlimited} -fno-caret-diagnostics {flags}"), "").unwrap().stderr;
+    assert!(!printed.contains("Stack dump") && !printed.starts_with("error"), "{flags}: {printed}");
+    printed
+}
+
+fn printed_by_gfxlint(compiler: &Compiler, flags: &str) -> String {
+    let mut gfxlint = Command::new(env!("CARGO_BIN_EXE_gfxlint"));
+    gfxlint.args(["cc1", "--clang", &compiler.major]).args(flags.split_whitespace());
+    String::from_utf8(gfxlint.output().unwrap().stderr).unwrap()
+}
+
 fn compare(what: &str, write: impl Fn(&Suite) -> Vec<String>) {
-    let mut score = Score::default();
+    let (mut score, file) = (Score::default(), tempfile::NamedTempFile::new().unwrap());
     for (compiler, toolchain) in compilers() {
-        for (language, dialect) in DIALECTS {
-            let suite = Suite { toolchain: &toolchain, language };
+        for (language, target, dialect) in MODES {
+            let suite = Suite { toolchain: &toolchain, language, is_host_side: target == HOST };
             let cases = write(&suite);
             let source = suite.source(&cases);
-            let mut file = tempfile::NamedTempFile::new().unwrap();
-            file.write_all(source.as_bytes()).unwrap();
-            let flags = format!(
-                "-triple {TRIPLE} -target-cpu {PROCESSOR} -fsyntax-only {dialect} {OTHER_WARNINGS} {}",
-                file.path().display()
-            );
-            let unlimited = "-ferror-limit 0 -fspell-checking-limit=0 -fno-caret-diagnostics";
-            let unlimited =
-                if toolchain.version < 17 { unlimited.replace('=', " ") } else { unlimited.into() };
-            let theirs = compiler.run(&format!("-cc1 {unlimited} {flags}"), "").unwrap().stderr;
-            assert!(!theirs.contains("Stack dump") && !theirs.starts_with("error"), "{flags}: {theirs}");
-            let mut gfxlint = Command::new(env!("CARGO_BIN_EXE_gfxlint"));
-            let ours =
-                gfxlint.args(["cc1", "--clang", &compiler.major]).args(flags.split_whitespace()).output();
-            let ours = String::from_utf8(ours.unwrap().stderr).unwrap();
+            std::fs::write(&file, &source).unwrap();
+            let flags =
+                format!("{target} -fsyntax-only {dialect} {OTHER_WARNINGS} {}", file.path().display());
             let lines: Vec<_> = source.lines().collect();
-            let context = format!("{} {}", toolchain.version, dialect.replace(' ', ""));
-            score.compare(&context, cases.len(), &diagnostics(&theirs, &lines), &diagnostics(&ours, &lines));
+            let theirs = diagnostics(&printed_by_clang(&compiler, &flags), &lines);
+            let ours = diagnostics(&printed_by_gfxlint(&compiler, &flags), &lines);
+            score.compare(&format!("{} {dialect}", toolchain.version), cases.len(), &theirs, &ours);
         }
     }
     score.finish(what);

@@ -1,6 +1,7 @@
 //! Goes down the syntax that holds a wanted token, keeping track of the scope.
 
 use super::Reader;
+use crate::rules::guarded_jump;
 use crate::sema::{Declared, Env, Op, last_part, without_parens};
 use crate::syntax::ast::*;
 use crate::toolchain::BUILTIN_PREFIX;
@@ -72,6 +73,7 @@ impl<'a> Reader<'_, 'a> {
         if let Some(body) = is_wanted.then(|| self.sema.body(function)).flatten() {
             body.member_inits.iter().for_each(|member| self.init(member.init, scope));
             self.block(body.statements, scope, false);
+            self.written.problems.extend(guarded_jump::check(self.sema, body.statements));
         }
     }
 

@@ -1,9 +1,23 @@
 //! Whether a value of one type may be passed for a parameter of another.
 
-use super::constants::is_constant_in_c;
+use super::constant_forms::is_constant_in_c;
 use crate::options::LaxVectors;
 use crate::sema::{Env, Kind, Node, Op, Res, Sema, Space, Ty, Value, VectorKind, without_parens};
 use crate::syntax::ast::{Expr, ExprKind, OpenClSpace, Scalar};
+
+/// The first version in which OpenCL passes vectors of `half` for those of `_Float16`.
+const MIXES_HALF_VECTORS: u8 = 22;
+/// The first version that minds a pointee's sign before its qualifiers.
+const SIGN_COMES_FIRST: u8 = 21;
+/// The first version in which the flat address space holds the other numbered ones, which only the GPU knows.
+const FLAT_HOLDS_OTHERS: u8 = 20;
+
+/// The GPU's numbers for its address spaces.
+pub const FLAT: u8 = 0;
+pub const GLOBAL: u8 = 1;
+const LOCAL: u8 = 3;
+const CONSTANT: u8 = 4;
+const PRIVATE: u8 = 5;
 
 /// What C says of an argument. In C++ everything but `Fits` is one error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +40,7 @@ pub struct Argument<'a> {
     pub scope: Env<'a>,
 }
 
+/// `from` is the argument's type, after any cast that Clang adds.
 pub fn fit<'a>(sema: &mut Sema<'a>, argument: Argument<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, Fit> {
     let verdict = |fits| if fits { Fit::Fits } else { Fit::Incompatible };
     let from = sema.types.decayed(from.known()?);
@@ -41,6 +56,7 @@ pub fn fit<'a>(sema: &mut Sema<'a>, argument: Argument<'a>, from: Ty<'a>, to: Ty
         (Kind::Pointer(pointee), Kind::Pointer(target)) => pointer_fit(sema, pointee.known()?, target)?,
         (Kind::Pointer(_) | Kind::MemberPointer { .. }, Kind::Scalar(Scalar::Bool)) => Fit::Fits,
         (Kind::Scalar(Scalar::Float16), Kind::Scalar(Scalar::BFloat16)) => verdict(!sema.is_cpp),
+        (Kind::Complex(_), Kind::Scalar(scalar)) => verdict(!sema.is_cpp || scalar == Scalar::Bool),
         (Kind::Pointer(_), _) if to.is_integer() => Fit::PointerToInteger,
         (_, Kind::Pointer(_)) if from.is_integer() || from.is_enum() => Fit::IntegerToPointer,
         (Kind::Vector(..), Kind::Vector(..)) => verdict(vector_fits(sema, from, to)?),
@@ -59,7 +75,7 @@ fn vector_fits<'a>(sema: &mut Sema<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, boo
         && [a, b].iter().all(|element| element.is(Scalar::Half) || element.is(Scalar::Float16))
         && a_count == b_count
         && sema.stream.dialect.is_opencl()
-        && sema.toolchain.version >= 22
+        && sema.toolchain.version >= MIXES_HALF_VECTORS
     {
         return Ok(true);
     }
@@ -101,7 +117,7 @@ fn is_null<'a>(sema: &mut Sema<'a>, argument: Argument<'a>) -> Res<'a, bool> {
 }
 
 fn pointer_fit<'a>(sema: &mut Sema<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, Fit> {
-    if !holds_space(sema.toolchain.version, to.quals.space, from.quals.space) {
+    if !holds_space(sema, to.quals.space, from.quals.space) {
         return Ok(Fit::OtherSpace);
     }
     let by_qualifiers = if to.quals.covers(from.quals) { Fit::Fits } else { Fit::LosesQualifiers };
@@ -110,15 +126,21 @@ fn pointer_fit<'a>(sema: &mut Sema<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, Fit
     if to.is(Scalar::Void) && !(is_function && sema.is_cpp) || from.same(to)? {
         return Ok(by_qualifiers);
     }
-    let ((a, a_count), (b, b_count)) = (lanes(from), lanes(to));
-    Ok(match () {
-        _ if a_count == b_count && a == b => by_qualifiers,
-        _ if sema.is_cpp => Fit::OtherPointee,
-        _ if from.is(Scalar::Void) || from.is_enum() && to.is(Scalar::UnsignedInt) => by_qualifiers,
-        _ if unsigned_form(from).is_none() || unsigned_form(from) != unsigned_form(to) => Fit::OtherPointee,
-        _ if by_qualifiers == Fit::Fits || sema.toolchain.version >= 21 => Fit::OtherSign,
-        _ => by_qualifiers,
-    })
+    // The two kinds of vector are alike here.
+    if lanes(from) == lanes(to) {
+        return Ok(by_qualifiers);
+    }
+    if sema.is_cpp {
+        return Ok(Fit::OtherPointee);
+    }
+    if from.is(Scalar::Void) || from.is_enum() && to.is(Scalar::UnsignedInt) {
+        return Ok(by_qualifiers);
+    }
+    if unsigned_form(from).is_none() || unsigned_form(from) != unsigned_form(to) {
+        return Ok(Fit::OtherPointee);
+    }
+    let sign_comes_first = by_qualifiers == Fit::Fits || sema.toolchain.version >= SIGN_COMES_FIRST;
+    Ok(if sign_comes_first { Fit::OtherSign } else { by_qualifiers })
 }
 
 /// The element type, and the length of a vector.
@@ -139,24 +161,27 @@ fn unsigned_form(ty: Ty<'_>) -> Option<Scalar> {
 }
 
 /// Whether a pointer into `inner` converts to one into `outer`.
-pub fn holds_space(version: u8, outer: Space, inner: Space) -> bool {
+pub fn holds_space(sema: &Sema<'_>, outer: Space, inner: Space) -> bool {
     match (outer, inner) {
         _ if outer == inner => true,
         (Space::OpenCl(OpenClSpace::Generic), _) => inner != Space::OpenCl(OpenClSpace::Constant),
         (Space::Default, Space::Hip(_)) => true,
-        (Space::Default | Space::Numbered(0), Space::Numbered(0 | 1 | 3..=5)) => version >= 20,
+        (Space::Default | Space::Numbered(FLAT), Space::Numbered(number)) => {
+            !sema.options.hip_host_side
+                && sema.toolchain.version >= FLAT_HOLDS_OTHERS
+                && [FLAT, GLOBAL, LOCAL, CONSTANT, PRIVATE].contains(&number)
+        }
         _ => false,
     }
 }
 
-/// The GPU's number for an address space.
 pub fn space_number(space: Space) -> u8 {
     match space {
-        Space::Default | Space::OpenCl(OpenClSpace::Generic) => 0,
-        Space::OpenCl(OpenClSpace::Global) => 1,
-        Space::OpenCl(OpenClSpace::Local) => 3,
-        Space::OpenCl(OpenClSpace::Constant) => 4,
-        Space::OpenCl(OpenClSpace::Private) => 5,
+        Space::Default | Space::OpenCl(OpenClSpace::Generic) => FLAT,
+        Space::OpenCl(OpenClSpace::Global) => GLOBAL,
+        Space::OpenCl(OpenClSpace::Local) => LOCAL,
+        Space::OpenCl(OpenClSpace::Constant) => CONSTANT,
+        Space::OpenCl(OpenClSpace::Private) => PRIVATE,
         Space::Hip(number) | Space::Numbered(number) => number,
     }
 }

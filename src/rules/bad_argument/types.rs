@@ -1,64 +1,40 @@
-//! The number of arguments and their types, against the signature.
+//! The types of the arguments against those of the parameters, in Clang's words.
 
-use std::fmt::Display;
-
-use super::Check;
 use super::fit::{Argument, Fit, fit, holds_space, lanes, space_number};
+use super::{Check, Step};
+use crate::findings::Level;
 use crate::rules::warning_flags as flags;
 use crate::sema::{Kind, Node, Op, Quals, Space, Ty, Value, last_part, without_parens};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{ExprKind, Pos, Scalar};
+use crate::syntax::ast::{ExprKind, Scalar};
+
+/// The first version in which a pointer to another type is an error in C.
+const REFUSES_OTHER_POINTEES: u8 = 22;
+/// The first version that casts a pointer to its parameter's address space on the host's side too.
+const CASTS_ON_THE_HOST: u8 = 22;
+/// The first version that calls the type of `sizeof` by a name.
+const NAMES_SIZE_TYPE: u8 = 22;
 
 impl<'a> Check<'_, 'a> {
-    /// `None` if Clang gives up on the call, here and in the other steps.
-    pub(super) fn count(&mut self) -> Option<()> {
-        let signature = self.builtin.signature();
-        let (wanted, given) = (signature.params.len(), self.call.args.len());
-        match () {
-            _ if given < wanted => self.too_few(if signature.variadic { "at least " } else { "" }, wanted),
-            _ if given > wanted && !signature.variadic => self.too_many(self.start_of(wanted), "", wanted),
-            _ => Some(()),
-        }
+    pub(super) fn types(&mut self) -> Step {
+        (0..self.builtin.signature().params.len()).try_for_each(|index| self.argument_type(index))
     }
 
-    pub(super) fn too_few(&mut self, bound: &str, wanted: usize) -> Option<()> {
-        let given = self.call.args.len();
-        let message = format!("too few arguments to function call, expected {bound}{wanted}, have {given}");
-        self.reject(self.call.span.end - 1, message)
-    }
-
-    pub(super) fn too_many(&mut self, at: Pos, bound: &str, wanted: usize) -> Option<()> {
-        let given = self.call.args.len();
-        let message = format!("too many arguments to function call, expected {bound}{wanted}, have {given}");
-        self.reject(at, message)
-    }
-
-    pub(super) fn types(&mut self) -> Option<()> {
-        for index in 0..self.builtin.signature().params.len() {
-            let (argument, to) = (self.argument(index), self.parameter_type(index));
-            let cast = self.cast_into_space(argument.node.ty, to);
-            let from = cast.unwrap_or(argument.node.ty);
-            // Such a number may turn out to be a null pointer.
-            if to.pointee().is_some() && from.is_integer() && self.is_dependent(index) {
-                self.is_complete = false;
-                continue;
-            }
-            let fit = fit(self.sema, argument, from, to);
-            match self.known(fit) {
-                None => {}
-                Some(Fit::Fits) => {}
-                Some(_) if self.sema.is_cpp => {
-                    return self.cannot_initialize(
-                        argument,
-                        from,
-                        to,
-                        cast.is_none() && argument.node.is_lvalue() && !repeats_a_lane(argument),
-                    );
-                }
-                Some(fit) => self.misfit_in_c(fit, argument, to)?,
+    fn argument_type(&mut self, index: usize) -> Step {
+        let (argument, to) = (self.argument(index), self.parameter_type(index));
+        let cast = self.cast_into_space(argument.node.ty, to);
+        let from = cast.unwrap_or(argument.node.ty);
+        let may_become_null = to.pointee().is_some() && from.is_integer() && self.is_dependent(index);
+        let fit = if may_become_null { None } else { fit(self.sema, argument, from, to).ok() };
+        match fit {
+            Some(Fit::Fits) => Ok(()),
+            Some(_) if self.sema.is_cpp => self.misfit_in_cpp(argument, cast, to),
+            Some(fit) => self.misfit_in_c(fit, argument, to),
+            None => {
+                self.found.is_complete = false;
+                Ok(())
             }
         }
-        Some(())
     }
 
     /// The type that an argument is converted to, if it is converted.
@@ -82,26 +58,30 @@ impl<'a> Check<'_, 'a> {
     /// HIP casts a plain pointer, though not an array, to the parameter's address space.
     fn cast_into_space(&mut self, from: Ty<'a>, to: Ty<'a>) -> Option<Ty<'a>> {
         let (pointee, space) = (from.pointee()?, to.pointee()?.quals.space);
-        let is_cast = self.sema.is_cpp
-            && space != Space::Default
-            && (pointee.quals.space == Space::Default
-                || space_number(pointee.quals.space) == space_number(space));
-        is_cast.then(|| {
-            self.sema.types.pointer(pointee.qualified(Quals { space, ..Quals::NONE })).with_quals(from.quals)
-        })
+        let casts =
+            self.sema.is_hip && (!self.sema.options.hip_host_side || self.version() >= CASTS_ON_THE_HOST);
+        let own = pointee.quals.space;
+        let is_compatible = own == Space::Default || space_number(own) == space_number(space);
+        if !casts || space == Space::Default || !is_compatible {
+            return None;
+        }
+        Some(
+            self.sema.types.pointer(pointee.qualified(Quals { space, ..Quals::NONE })).with_quals(from.quals),
+        )
     }
 
-    fn cannot_initialize(
-        &mut self,
-        argument: Argument<'a>,
-        from: Ty<'a>,
-        to: Ty<'a>,
-        is_lvalue: bool,
-    ) -> Option<()> {
+    /// `cast` is the argument's type once it is in the parameter's address space, if it was moved there.
+    fn misfit_in_cpp(&mut self, argument: Argument<'a>, cast: Option<Ty<'a>>, to: Ty<'a>) -> Step {
+        let from = cast.unwrap_or(argument.node.ty);
         let (given, wanted) = (self.quoted(argument, from), self.sema.quoted_type(to));
+        let is_lvalue = cast.is_none() && argument.node.is_lvalue() && !repeats_a_lane(argument);
         let category = if is_lvalue { "lvalue" } else { "rvalue" };
         let message = match from.kind() {
             Kind::Class(_) => format!("no viable conversion from {given} to {wanted}"),
+            Kind::Complex(_) if to.is_number() => {
+                let given = self.sema.quoted_type(from.unqualified());
+                format!("implicit conversion from {given} to {wanted} is not permitted in C++")
+            }
             // Lists and overload sets have many ways to fail, each with its own words.
             Kind::Pending => return self.give_up(),
             _ => format!("cannot initialize a parameter of type {wanted} with an {category} of type {given}"),
@@ -109,67 +89,56 @@ impl<'a> Check<'_, 'a> {
         self.reject(argument.syntax.span.start, message)
     }
 
-    fn misfit_in_c(&mut self, fit: Fit, argument: Argument<'a>, to: Ty<'a>) -> Option<()> {
-        let at = argument.syntax.span.start;
-        let (given, wanted) = (self.quoted(argument, argument.node.ty), self.sema.quoted_type(to));
+    /// Most misfits have a flag in C, and Clang goes on after those even where they are errors.
+    fn misfit_in_c(&mut self, fit: Fit, argument: Argument<'a>, to: Ty<'a>) -> Step {
+        let (at, from) = (argument.syntax.span.start, argument.node.ty);
+        let is_decayed = fit == Fit::OtherSpace && matches!(from.kind(), Kind::Array(..));
+        let shown = if is_decayed { self.sema.types.decayed(from) } else { from };
+        let (given, wanted) = (self.quoted(argument, shown), self.sema.quoted_type(to));
         let passing = format!("passing {given} to parameter of type {wanted}");
         let hint = self.hint(argument, to);
-        let (message, group, is_error) = match fit {
-            Fit::Fits => return Some(()),
+        let (level, group, message) = match fit {
+            Fit::Fits => return Ok(()),
             Fit::Incompatible => {
-                return self
-                    .reject(at, format!("passing {given} to parameter of incompatible type {wanted}{hint}"));
+                let message = format!("passing {given} to parameter of incompatible type {wanted}{hint}");
+                return self.reject(at, message);
             }
-            Fit::OtherSpace => {
-                let given = self.sema.types.decayed(argument.node.ty);
-                let is_array = matches!(argument.node.ty.kind(), Kind::Array(..));
-                let given = self.sema.quoted_type(if is_array { given } else { argument.node.ty });
-                let passing = format!("passing {given} to parameter of type {wanted}");
-                return self.reject(at, format!("{passing} changes address space of pointer"));
+            Fit::OtherSpace => return self.reject(at, format!("{passing} changes address space of pointer")),
+            Fit::PointerToInteger => {
+                let message = format!("incompatible pointer to integer conversion {passing}{hint}");
+                (Level::Error, flags::INT_CONVERSION, message)
             }
-            Fit::PointerToInteger => (
-                format!("incompatible pointer to integer conversion {passing}{hint}"),
-                flags::INT_CONVERSION,
-                true,
-            ),
-            Fit::IntegerToPointer => (
-                format!("incompatible integer to pointer conversion {passing}{hint}"),
-                flags::INT_CONVERSION,
-                true,
-            ),
-            Fit::OtherPointee => (
-                format!("incompatible pointer types {passing}{hint}"),
-                flags::INCOMPATIBLE_POINTER_TYPES,
-                self.version() >= 22,
-            ),
-            Fit::OtherSign => {
-                let is_char = |ty: Ty<'a>| ty.pointee().is_some_and(|it| it.is(Scalar::Char));
-                let how = match is_char(to) || is_char(argument.node.ty) {
-                    true => "where one is of the unique plain 'char' type and the other is not",
-                    false => "with different sign",
-                };
+            Fit::IntegerToPointer => {
+                let message = format!("incompatible integer to pointer conversion {passing}{hint}");
+                (Level::Error, flags::INT_CONVERSION, message)
+            }
+            Fit::OtherPointee => {
+                let level =
+                    if self.version() >= REFUSES_OTHER_POINTEES { Level::Error } else { Level::Warning };
                 (
-                    format!("{passing} converts between pointers to integer types {how}"),
-                    flags::POINTER_SIGN,
-                    false,
+                    level,
+                    flags::INCOMPATIBLE_POINTER_TYPES,
+                    format!("incompatible pointer types {passing}{hint}"),
                 )
             }
+            Fit::OtherSign => {
+                let how = difference_in_sign(from, to);
+                let message = format!("{passing} converts between pointers to integer types {how}");
+                (Level::Warning, flags::POINTER_SIGN, message)
+            }
             Fit::LosesQualifiers => {
-                (format!("{passing} discards qualifiers"), flags::DISCARDS_QUALIFIERS, false)
+                (Level::Warning, flags::DISCARDS_QUALIFIERS, format!("{passing} discards qualifiers"))
             }
         };
         let problem = self.report(at, message);
-        problem.group = Some(group);
-        if !is_error {
-            problem.warn(group);
-        }
-        Some(())
+        (problem.level, problem.group) = (level, Some(group));
+        Ok(())
     }
 
     /// An argument's type, with the name that Clang gives that of a swizzle or of `sizeof`.
     pub(super) fn quoted(&mut self, argument: Argument<'a>, ty: Ty<'a>) -> String {
         let named = match without_parens(argument.syntax).kind {
-            ExprKind::SizeOf(_) if self.version() >= 22 => {
+            ExprKind::SizeOf(_) if self.version() >= NAMES_SIZE_TYPE => {
                 Some(self.sema.types.aliased(Symbol::identifier("__size_t"), ty))
             }
             ExprKind::Member { .. } if ty.alias().is_none() && lanes(ty).1.is_some() => {
@@ -182,10 +151,11 @@ impl<'a> Check<'_, 'a> {
 
     /// The `*` or `&` that would make the argument fit.
     fn hint(&mut self, argument: Argument<'a>, to: Ty<'a>) -> &'static str {
-        let (from, version) = (argument.node.ty, self.version());
+        let from = argument.node.ty;
+        let address = self.sema.types.pointer(from);
         let matches = |from: Ty<'a>, to: Ty<'a>| {
             let covers = |from: Ty<'a>, to: Ty<'a>| {
-                to.quals.covers(from.quals) && holds_space(version, to.quals.space, from.quals.space)
+                to.quals.covers(from.quals) && holds_space(self.sema, to.quals.space, from.quals.space)
             };
             let (a, b) = from.pointee().zip(to.pointee()).unwrap_or((from, to));
             covers(from, to) && covers(a, b) && a.unqualified() == b.unqualified()
@@ -196,78 +166,19 @@ impl<'a> Check<'_, 'a> {
             return if prefix == sym::AMP { "; remove &" } else { "; dereference with *" };
         }
         let is_lane = matches!(argument.node.op, Op::Element(whole, _) if lanes(whole.ty).1.is_some());
-        if argument.node.is_lvalue()
-            && !is_lane
-            && to.pointee().is_some()
-            && matches(self.sema.types.pointer(from), to)
-        {
+        if argument.node.is_lvalue() && !is_lane && to.pointee().is_some() && matches(address, to) {
             return if prefix == sym::STAR { "; remove *" } else { "; take the address with &" };
         }
         ""
     }
+}
 
-    /// Warns of a constant that the parameter cannot hold.
-    pub(super) fn changed_value(&mut self, index: usize) {
-        let argument = self.argument(index);
-        let Some(to) = self.receives_as(index) else { return };
-        let (from, syntax) = (argument.node.ty.unqualified(), without_parens(argument.syntax));
-        let element = lanes(to).0;
-        if !element.is_integer() || from == element || !from.is_number() {
-            return;
-        }
-        let literal = match syntax.kind {
-            ExprKind::Prefix(sym::MINUS | sym::PLUS, operand) => operand,
-            _ => syntax,
-        };
-        let is_float_literal = matches!(literal.kind, ExprKind::Float(..));
-        if !is_float_literal
-            && (from.is_floating() || to.is(Scalar::Bool) || matches!(argument.node.op, Op::Call(_)))
-        {
-            return;
-        }
-        let (Ok(from_size), Ok(to_size)) = (self.sema.layout(from), self.sema.layout(element)) else {
-            return;
-        };
-        if !is_float_literal && from_size.size <= to_size.size {
-            return;
-        }
-        let Ok(old) = self.sema.fold_value(argument.node) else { return };
-        let converted = self.sema.convert(argument.node, element).and_then(|node| self.sema.fold_value(node));
-        let new = converted.ok().and_then(Value::int);
-        let types = format!("from {} to {}", self.sema.quoted_type(from), self.sema.quoted_type(to));
-        let bits = to_size.size as u32 * 8;
-        let changes = |old: &dyn Display, new: &dyn Display| {
-            format!("implicit conversion {types} changes value from {old} to {new}")
-        };
-        let (message, group) = match (old, new) {
-            (Value::Float(old), Some(new)) if old == new as f64 => return,
-            (Value::Float(old), Some(new)) if to.is(Scalar::Bool) => {
-                (changes(&old, &(new != 0)), flags::LITERAL_CONVERSION)
-            }
-            (Value::Float(old), Some(new)) if from.is(Scalar::Float) => {
-                (changes(&(old as f32), &new), flags::LITERAL_CONVERSION)
-            }
-            (Value::Float(old), Some(new)) => (changes(&old, &new), flags::LITERAL_CONVERSION),
-            (Value::Float(_), None) => (
-                format!("implicit conversion of out of range value {types} is undefined"),
-                flags::LITERAL_CONVERSION,
-            ),
-            // A value that only changes sign passes as a bit pattern, unless it is written in decimal.
-            (Value::Int(old), Some(new))
-                if old >> bits != 0 && old >> (bits - 1) != -1
-                    || old != new && new < 0 && self.is_signed_decimal(argument) =>
-            {
-                (changes(&old, &new), flags::CONSTANT_CONVERSION)
-            }
-            _ => return,
-        };
-        self.report(super::caret(syntax), message).warn(group);
-    }
-
-    fn is_signed_decimal(&self, argument: Argument<'a>) -> bool {
-        let first = self.sema.stream.tokens[without_parens(argument.syntax).span.start as usize].sym;
-        argument.node.ty.scalar().is_some_and(|it| !crate::sema::is_unsigned(it))
-            && !first.text().starts_with('0')
+fn difference_in_sign(from: Ty<'_>, to: Ty<'_>) -> &'static str {
+    let points_to_char = |ty: Ty<'_>| ty.pointee().is_some_and(|pointee| pointee.is(Scalar::Char));
+    if points_to_char(from) || points_to_char(to) {
+        "where one is of the unique plain 'char' type and the other is not"
+    } else {
+        "with different sign"
     }
 }
 
