@@ -91,6 +91,6 @@ fn verify(invocation: &Invocation, diagnostics: &[Diagnostic], comments: &[Place
     let comments: Vec<_> =
         comments.iter().map(|place| Comment { start: line_of(place), text: place.text() }).collect();
     let expectations = directives::read(&comments, &invocation.prefixes);
-    let report = mismatches(&expectations, &diagnostics, &invocation.ignored_kinds);
+    let report = mismatches(&expectations, diagnostics, &invocation.ignored_kinds);
     if report.is_empty() { Outcome::Succeeds(report) } else { Outcome::Fails(report) }
 }
