@@ -22,7 +22,7 @@ pub fn in_use<'a>(
     unchecked: &mut Vec<Pos>,
 ) -> Vec<Problem> {
     match by.what {
-        Used::Builtin { call, is_discarded, .. } => {
+        Used::Builtin { call, is_discarded, open_arguments } => {
             let bad_argument::Checked { mut problems, is_complete, .. } = bad_argument::check(sema, call);
             let is_dependent = survey.is_dependent(call.at);
             unchecked.extend((is_dependent && !is_complete).then_some(call.at));
@@ -37,13 +37,8 @@ pub fn in_use<'a>(
                 let targets = missing_feature::targets_in(sema, function);
                 let start = bad_argument::start_of_call(sema, call);
                 problems.extend(missing_feature::check(sema, call.name, start, &targets, among));
-                problems.extend(backend_unsupported::check(
-                    sema,
-                    call,
-                    Usage { is_discarded, ..Usage::default() },
-                    &targets,
-                    among,
-                ));
+                let usage = Usage { is_discarded, open_arguments };
+                problems.extend(backend_unsupported::check(sema, call, usage, &targets, among));
             }
             problems
         }

@@ -47,6 +47,7 @@ pub struct Run<'a> {
     symbols: FxHashMap<String, Option<i64>>,
     /// The places of the macro uses, repetitions and includes being expanded.
     uses: Vec<Option<Range<usize>>>,
+    has_ended: bool,
     expanded_bytes: usize,
     /// The place and text of each body's first statement.
     seen_past_limit: FxHashSet<Option<(Option<Range<usize>>, String)>>,
@@ -66,7 +67,7 @@ impl<'a> Run<'a> {
 
     fn block(&mut self, mut statements: &[Statement], mut outer_doubt: Doubt) {
         let mut conditionals = Conditionals::default();
-        while let Some(statement) = statements.split_off_first() {
+        while let Some(statement) = statements.split_off_first().filter(|_| !self.has_ended) {
             let (word, operands) = first_word(&statement.text);
             let directive = if word.starts_with('.') { word.to_ascii_lowercase() } else { String::new() };
             let is_active = conditionals.is_active();
@@ -79,6 +80,7 @@ impl<'a> Run<'a> {
                     conditionals.open(self.condition(kind, operands));
                 }
                 _ if is_active == Some(false) => {}
+                ".end" if doubt.is_none() => self.has_ended = true,
                 ".exitm" | ".end" if is_active.is_some() => return,
                 ".exitm" | ".end" => outer_doubt = doubt,
                 ".macro" => {

@@ -139,6 +139,7 @@ fn macros_and_repetitions() {
     check(".macro m a fast=0\n.if \\fast\nv_dot4_i32_i8\n.endif\n.endm\nm v0 1\nm fast = 1\nm v0, x", &[DOT]);
     check(".irp t, u32_u8, i32_i8\nv_dot4_\\t v0\n.endr", &["v_dot4_\\t gfx803,gfx900"]);
     check(".macro m rest:vararg\nv_mov_b32 \\rest\n.endm\nm v0, v1 row_bcast:15", &["v_mov_b32 gfx1100"]);
+    check(".macro stop\n.end\n.endm\nstop\nv_dot4_i32_i8", &[]);
     check(".macro m\n.exitm\nv_dot4_i32_i8\n.endm\nm", &[]);
 }
 

@@ -281,6 +281,7 @@ mod tests {
         };
         let through_a_variable = "int channel = 1; *f = B(interp_p1)(*f, channel, 0, n)";
         assert_eq!(on_gfx906(None, "*f = B(interp_p1)(*f, 1, 0, n)"), None);
+        assert_eq!(on_gfx906(None, "*f = B(interp_p1)(*f, n, 0, 0)").as_deref(), Some("gfx906"));
         assert_eq!(on_gfx906(None, through_a_variable).as_deref(), Some("gfx906?"));
         assert_eq!(on_gfx906(Some(false), through_a_variable).as_deref(), Some("gfx906"));
     }
