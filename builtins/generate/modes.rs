@@ -44,7 +44,7 @@ pub struct Language {
     usual: &'static str,
 }
 
-pub const LANGUAGES: [Language; 5] = [
+pub const LANGUAGES: [Language; 6] = [
     Language {
         name: "assembly",
         input_kind: "assembler-with-cpp",
@@ -53,6 +53,7 @@ pub const LANGUAGES: [Language; 5] = [
         usual: "2017",
     },
     Language { name: "c", input_kind: "c", standards: C, dialects: &["gnu", "strict"], usual: "2023" },
+    Language { name: "cpp", input_kind: "c++", standards: CPP, dialects: &["gnu", "strict"], usual: "2023" },
     Language { name: "opencl", input_kind: "cl", standards: OPENCL, dialects: &["strict"], usual: "200" },
     Language {
         name: "hip-device",
@@ -96,6 +97,10 @@ impl<'a> Mode<'a> {
     pub fn usual(language_name: &str, invocation: &'a str) -> Self {
         let Language { name, usual, dialects, .. } = language(language_name);
         Self { language: name, standard: usual, dialect: dialects[0], invocation }
+    }
+
+    pub fn is_cpp(self) -> bool {
+        language(self.language).standards == CPP
     }
 
     fn standard_flag(self) -> String {

@@ -98,7 +98,7 @@ fn words(compiler: &Compiler) -> Result<BTreeSet<String>> {
 }
 
 fn answers(compiler: &Compiler, mode: Mode, questions: &[Question]) -> Result<Vec<Fact>> {
-    let is_cpp = mode.language.starts_with("hip");
+    let is_cpp = mode.is_cpp();
     let mut input = String::new();
     for (index, (name, query)) in questions.iter().enumerate() {
         let (test, value) = match *query {

@@ -17,11 +17,11 @@ struct Roots {
 
 /// The directories that Clang's driver would search after the project's own, in order.
 ///
-/// Only HIP has any: C and OpenCL are compiled for the GPU alone, which the host's libc does not suit.
+/// Only HIP has any: the other languages are compiled for the GPU alone, which the host's libc does not suit.
 pub fn system_dirs(options: &CompileOptions) -> Arc<[PathBuf]> {
     static FOUND: LazyLock<Mutex<FxHashMap<Roots, Arc<[PathBuf]>>>> = LazyLock::new(Mutex::default);
 
-    if !options.driver_defaults || options.dialect.language != Language::Hip {
+    if !options.driver_defaults || options.dialect.language != Language::Hip || options.plain_cpp {
         return Arc::default();
     }
     let roots = Roots { sysroot: options.sysroot.clone(), rocm: options.rocm_path.clone() };

@@ -9,7 +9,7 @@ pub fn prelude(options: &CompileOptions, main_text: &str) -> Option<Embedded> {
         Language::OpenCl if options.opencl_header.unwrap_or(options.driver_defaults) => {
             compiler_header("opencl-c-base.h")
         }
-        Language::Hip if options.driver_defaults && !options.no_gpu_includes => {
+        Language::Hip if options.driver_defaults && !options.no_gpu_includes && !options.plain_cpp => {
             let is_whole = may_use_cpp_library(options, main_text);
             compiler_header(if is_whole { "__clang_hip_runtime_wrapper.h" } else { "__hip_language.h" })
         }
@@ -47,6 +47,7 @@ mod tests {
     fn the_driver_includes_a_prelude_unless_told_not_to() {
         assert_eq!(prelude_name(Language::OpenCl, |_| ()), Some("opencl-c-base.h"));
         assert_eq!(prelude_name(Language::Hip, |_| ()), Some("__clang_hip_runtime_wrapper.h"));
+        assert_eq!(prelude_name(Language::Hip, |options| options.plain_cpp = true), None);
         assert_eq!(prelude_name(Language::C, |_| ()), None);
         assert_eq!(prelude_name(Language::Hip, |options| options.no_gpu_includes = true), None);
         assert_eq!(prelude_name(Language::OpenCl, |options| options.opencl_header = Some(false)), None);

@@ -19,6 +19,7 @@ pub(super) fn language_name(options: &CompileOptions) -> &'static str {
     match options.dialect.language {
         Language::C => "c",
         Language::OpenCl => "opencl",
+        Language::Hip if options.plain_cpp => "cpp",
         Language::Hip if options.hip_host_side => "hip-host",
         Language::Hip => "hip-device",
         Language::Assembly | Language::AssemblyWithPreprocessor => "assembly",

@@ -110,6 +110,14 @@ fn macros_follow_the_target() {
 }
 
 #[test]
+fn plain_cpp_knows_neither_hip_nor_a_host() {
+    let macros =
+        clang(22).common_macros(&CompileOptions { plain_cpp: true, ..CompileOptions::new(Language::Hip) });
+    let is_defined = |wanted| macros.iter().any(|&(name, _)| name == wanted);
+    assert!(is_defined("__cplusplus") && !is_defined("__HIP__") && !is_defined("__x86_64__"));
+}
+
+#[test]
 fn macros_and_queries_follow_the_language() {
     let (toolchain, c, mut hip) =
         (clang(22), CompileOptions::new(Language::C), CompileOptions::new(Language::Hip));
