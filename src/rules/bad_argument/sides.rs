@@ -11,19 +11,25 @@ use crate::target_set::TargetSet;
 const HOLDS_BACK_PROBLEMS: u8 = 22;
 
 impl Check<'_, '_> {
-    /// On the host's side of a compile, no builtin may be in a function that is sure to be emitted there.
+    /// On the host's side of a compile, no builtin may be in a function that is emitted there.
     pub(super) fn host_reference(&mut self) -> Step {
-        let function =
-            self.call.scope.function().filter(|it| self.sema.options.hip_host_side && it.is_always_emitted());
-        let caller = match function.map(|function| self.sema.side(function.declared)) {
-            Some(Side::Host) => "__host__",
-            Some(Side::Both) => "__host__ __device__",
-            _ => return Ok(()),
+        let Some(function) = self.call.scope.function().filter(|_| self.sema.options.hip_host_side) else {
+            return Ok(());
+        };
+        let caller = match self.sema.side(function.declared) {
+            Side::Host => "__host__",
+            Side::Both => "__host__ __device__",
+            Side::Device | Side::Kernel => return Ok(()),
         };
         let message =
             format!("reference to __device__ function '{}' in {caller} function", self.builtin.name);
-        self.report(self.call.at, message).code = Code::CompileError;
-        self.drop_call()
+        let problem = self.report(self.call.at, message);
+        problem.code = Code::CompileError;
+        if function.is_always_emitted() {
+            return self.drop_call();
+        }
+        problem.phase = Phase::CodeGeneration;
+        Ok(())
     }
 
     /// Reports a problem that counts only in code for the GPU, if the call can be in such code.
