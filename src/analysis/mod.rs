@@ -5,6 +5,7 @@
 //! Later passes reuse the answers of earlier ones.
 
 mod as_clang;
+mod asm;
 mod assertions;
 mod chain;
 mod emitted;
@@ -16,14 +17,15 @@ mod suspects;
 mod tests;
 mod written;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bumpalo::Bump;
 
 use self::event::{Event, Timing};
-use self::pass::{Audience, Pass};
+use self::pass::{Audience, Found, Pass};
 use self::sites::Sites;
 use crate::assembly::{Assembler, Includes};
 use crate::findings::{Code, Finding, Level, Report};
@@ -124,40 +126,52 @@ fn preprocessed(workspace: &Workspace, job: &Job) -> Result<Unit, preprocess::Er
 
 fn analyse(unit: &Unit, job: &Job, audience: Audience) -> Outcome {
     let Job { options, toolchain, targets, .. } = job;
-    let mut left = TargetSet::all(targets.len());
-    let past_limit =
-        |at, message, targets| Event::new(Problem::error(at, Code::Limit, message, targets), Timing::Parsed);
+    let all = TargetSet::all(targets.len());
     let stream = Stream { tokens: &unit.tokens, variations: &unit.variations, dialect: options.dialect };
-    let outline = match syntax::outline(stream, left) {
-        Ok(outline) => outline,
-        Err(SkimError::Limit { at, message }) => {
-            return Outcome { events: vec![past_limit(at, message, left)], ..Outcome::default() };
+    let mut outcome = Outcome::default();
+    match syntax::outline(stream, all) {
+        Ok(outline) => {
+            let program = Program { stream, outline: &outline, options, toolchain, targets, unit };
+            let sites = Sites::new(program);
+            let mut passes = sites.batches(&outline).into_iter().map(|batch| Pass {
+                program,
+                sites: &sites,
+                batch,
+                audience,
+            });
+            let _ = passes.try_for_each(|pass| settle_every_target(&pass, &mut outcome));
+            outcome.outline = Some(outline);
         }
-    };
-    let program = Program { stream, outline: &outline, options, toolchain, targets, unit };
-    let mentions = OnceCell::new();
-    let (mut outcome, arena, alike) = (Outcome::default(), Bump::new(), Cell::new(left));
-    let mut sema = Sema::new(program, &arena, 0, &alike);
-    let sites = Sites::new(program, &mut sema);
-    while !left.is_empty() && !sites.is_empty() {
+        Err(SkimError::Limit { at, message }) => outcome.events.push(past_limit(at, message, all)),
+    }
+    warning_flags::apply(&mut outcome.events, unit, options);
+    outcome
+}
+
+/// Stops at the first limit, since the other targets would most likely spend as long to reach it.
+fn settle_every_target(pass: &Pass<'_>, outcome: &mut Outcome) -> ControlFlow<()> {
+    let mut left = TargetSet::all(pass.program.targets.len());
+    let (arena, alike) = (Bump::new(), Cell::new(left));
+    let mut sema = Sema::new(pass.program, &arena, &alike);
+    while !left.is_empty() {
         sema.turn_to(left);
-        let (events, unchecked) = Default::default();
-        let mut pass = Pass { program, sites: &sites, mentions: &mentions, audience, events, unchecked };
-        pass.run(&mut sema);
-        // The other targets would most likely spend as long to reach the same limit.
+        let Found { events, unchecked } = pass.run(&mut sema);
         if let Some((at, message)) = sema.limit() {
             outcome.events.push(past_limit(at, message, left));
-            break;
+            return ControlFlow::Break(());
         }
-        for mut event in pass.events {
+        for mut event in events {
             event.problem.targets &= alike.get();
             outcome.events.extend(Some(event).filter(|it| !it.problem.targets.is_empty()));
         }
-        outcome.unchecked.extend(pass.unchecked);
+        outcome.unchecked.extend(unchecked);
         left = left - alike.get();
     }
-    warning_flags::apply(&mut outcome.events, unit, options);
-    Outcome { outline: Some(outline), ..outcome }
+    ControlFlow::Continue(())
+}
+
+fn past_limit(at: Pos, message: String, targets: TargetSet) -> Event {
+    Event::new(Problem::error(at, Code::Limit, message, targets), Timing::Parsed)
 }
 
 fn kernel_names(outline: &Outline, unit: &Unit) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! One pass over a file: follows its suspects, and grades each problem by how surely it is reached.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
@@ -10,11 +10,11 @@ use super::sites::Sites;
 use super::suspects::Survey;
 use super::{as_clang, chain, emitted};
 use crate::findings::{Code, Level};
-use crate::reach::{Graph, Heat, Life, Mentions, Suspects, Use, VertexId, kernel_templates};
+use crate::reach::{Graph, Heat, Life, Suspects, Use, VertexId, kernel_templates};
 use crate::rules::problem::{Phase, Problem};
 use crate::rules::{backend_unsupported, undecided};
 use crate::sema::{Program, Sema};
-use crate::syntax::ast::Pos;
+use crate::syntax::ast::{Pos, Span};
 use crate::target_set::TargetSet;
 
 /// The first version in which an OpenCL kernel's body waits for the end of the file.
@@ -28,12 +28,18 @@ pub enum Audience {
     Verifier,
 }
 
-pub struct Pass<'s, 'a> {
-    pub program: Program<'a>,
-    pub sites: &'s Sites<'a>,
-    pub mentions: &'a OnceCell<Mentions>,
+pub struct Pass<'p> {
+    pub program: Program<'p>,
+    pub sites: &'p Sites<'p>,
+    /// The tokens whose sites are followed.
+    pub batch: Span,
     pub audience: Audience,
+}
+
+#[derive(Default)]
+pub struct Found {
     pub events: Vec<Event>,
+    /// The calls with an argument that is not understood.
     pub unchecked: Vec<Pos>,
 }
 
@@ -62,23 +68,24 @@ impl Met<'_> {
     }
 }
 
-impl<'a> Pass<'_, 'a> {
-    pub fn run(&mut self, sema: &mut Sema<'a>) {
+impl<'a> Pass<'a> {
+    pub fn run(&self, sema: &mut Sema<'a>) -> Found {
         let mut survey = Survey::new(self, sema);
-        self.unchecked.append(&mut survey.written.unchecked);
-        self.events.extend(survey.written.problems.drain(..).map(|problem| {
+        let events = survey.written.problems.drain(..).map(|problem| {
             let timing =
                 if problem.phase == Phase::Semantic { Timing::Parsed } else { Timing::EmittedAt(problem.at) };
             Event::new(problem, timing)
-        }));
-        if survey.suspects.sites.is_empty() && survey.suspects.local.is_empty() {
-            return;
+        });
+        let mut found =
+            Found { events: events.collect(), unchecked: std::mem::take(&mut survey.written.unchecked) };
+        if !survey.suspects.sites.is_empty() || !survey.suspects.local.is_empty() {
+            let heat = self.heat(sema, &survey.suspects);
+            let graph = Graph::new(sema, &heat, survey.suspects.reach_back_end && self.may_optimize());
+            self.report_uses(sema, &survey, &graph, &mut found);
+            self.report_doubts(sema, &survey, &graph, &mut found);
+            drop_settled_doubts(&mut found.events);
         }
-        let heat = self.heat(sema, &survey.suspects);
-        let graph = Graph::new(sema, &heat, survey.suspects.reach_back_end && self.may_optimize());
-        self.report_uses(sema, &survey, &graph);
-        self.report_doubts(sema, &survey, &graph);
-        self.drop_settled_doubts();
+        found
     }
 
     fn may_optimize(&self) -> bool {
@@ -86,15 +93,20 @@ impl<'a> Pass<'_, 'a> {
     }
 
     fn heat(&self, sema: &Sema<'a>, suspects: &Suspects) -> Heat<'a> {
-        let mentions = || self.mentions.get_or_init(|| Mentions::new(self.program.stream.tokens));
-        Heat::new(self.program, mentions, sema.alike.get(), suspects)
+        Heat::new(self.program, &self.sites.mentions, sema.alike.get(), suspects)
     }
 
-    fn report_uses(&mut self, sema: &mut Sema<'a>, survey: &Survey<'a>, graph: &Graph<'_, 'a>) {
+    fn report_uses(
+        &self,
+        sema: &mut Sema<'a>,
+        survey: &Survey<'a>,
+        graph: &Graph<'_, 'a>,
+        found: &mut Found,
+    ) {
         let calls = (!survey.written.forced_inline.is_empty()).then(|| graph.calls());
         let mut met = Vec::new();
         for (from, by) in graph.uses().chain(calls.into_iter().flatten()) {
-            let problems = emitted::in_use(sema, survey, graph.function(from), by, &mut self.unchecked);
+            let problems = emitted::in_use(sema, survey, graph.function(from), by, &mut found.unchecked);
             met.extend(problems.into_iter().map(|problem| Met { problem, from, by }));
         }
         met.retain(|it| it.problem.phase == Phase::Semantic || it.by.certainty.life > Life::Dead);
@@ -113,7 +125,7 @@ impl<'a> Pass<'_, 'a> {
                     event.kernels = kernel_names(graph, emitted.map(|it| it.from));
                 }
             }
-            self.events.push(event);
+            found.events.push(event);
         }
     }
 
@@ -146,39 +158,39 @@ impl<'a> Pass<'_, 'a> {
         }
     }
 
-    fn report_doubts(&mut self, sema: &mut Sema<'a>, survey: &Survey<'a>, graph: &Graph<'_, 'a>) {
-        let launchers = OnceCell::new();
-        let launchers = || {
-            launchers.get_or_init(|| {
-                let sites =
-                    kernel_templates(self.program.outline).filter_map(|it| Some(it.body?.start)).collect();
-                self.heat(sema, &Suspects { sites, ..Suspects::default() })
-            })
-        };
-        let mut doubts: Vec<_> = graph.doubts(sema, launchers).into_iter().collect();
+    fn report_doubts(
+        &self,
+        sema: &mut Sema<'a>,
+        survey: &Survey<'a>,
+        graph: &Graph<'_, 'a>,
+        found: &mut Found,
+    ) {
+        let launchers = LazyCell::new(|| {
+            let sites =
+                kernel_templates(self.program.outline).filter_map(|it| Some(it.body?.start)).collect();
+            self.heat(sema, &Suspects { sites, ..Suspects::default() })
+        });
+        let mut doubts: Vec<_> = graph.doubts(sema, || &launchers).into_iter().collect();
         doubts.sort_unstable_by_key(|&(at, _)| at);
         for (at, doubt) in doubts {
-            self.unchecked.extend(survey.is_dependent(at).then_some(at));
+            found.unchecked.extend(survey.is_dependent(at).then_some(at));
             for problem in emitted::in_doubt(sema, survey, at, doubt, self.audience) {
                 let event = Event::new(undecided::instead_of(problem, doubt.why), Timing::Unsure);
-                self.events.push(Event { kernels: kernel_names(graph, [doubt.from]), ..event });
+                found.events.push(Event { kernels: kernel_names(graph, [doubt.from]), ..event });
             }
         }
     }
+}
 
-    /// A doubt about a call adds nothing where the call is known to fail.
-    fn drop_settled_doubts(&mut self) {
-        let mut settled: FxHashMap<Pos, TargetSet> = FxHashMap::default();
-        for Event { problem, .. } in self.events.iter().filter(|it| it.problem.level == Level::Error) {
-            *settled.entry(problem.at).or_default() |= problem.targets;
-        }
-        for Event { problem, .. } in self
-            .events
-            .iter_mut()
-            .filter(|it| it.problem.level == Level::Warning && it.timing != Timing::Parsed)
-        {
-            problem.targets = problem.targets - settled.get(&problem.at).copied().unwrap_or_default();
-        }
+/// A doubt about a call adds nothing where the call is known to fail.
+fn drop_settled_doubts(events: &mut [Event]) {
+    let mut settled: FxHashMap<Pos, TargetSet> = FxHashMap::default();
+    for Event { problem, .. } in events.iter().filter(|it| it.problem.level == Level::Error) {
+        *settled.entry(problem.at).or_default() |= problem.targets;
+    }
+    let is_doubt = |it: &&mut Event| it.problem.level == Level::Warning && it.timing != Timing::Parsed;
+    for Event { problem, .. } in events.iter_mut().filter(is_doubt) {
+        problem.targets = problem.targets - settled.get(&problem.at).copied().unwrap_or_default();
     }
 }
 

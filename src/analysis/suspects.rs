@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sites::{AsmProblems, Sites};
+use super::asm::AsmProblems;
+use super::sites::Sites;
 use super::written::{self, Written};
 use super::{Audience, Pass};
 use crate::findings::Code;
-use crate::reach::Suspects;
+use crate::reach::{Suspects, within};
 use crate::rules::backend_unsupported;
 use crate::sema::{BuiltinCall, Sema};
 use crate::syntax::ast::Pos;
@@ -21,12 +22,14 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(pass: &Pass<'_, 'a>, sema: &mut Sema<'a>) -> Self {
+    pub fn new(pass: &Pass<'a>, sema: &mut Sema<'a>) -> Self {
         let sites = pass.sites;
-        let seen = |all: &[Pos]| all.iter().copied().filter(|&at| sema.sees_token(at)).collect::<Vec<_>>();
+        let seen = |all: &[Pos]| {
+            Vec::from_iter(within(all, pass.batch).iter().copied().filter(|&at| sema.sees_token(at)))
+        };
         let (names, asms) = (seen(&sites.names), seen(&sites.asms));
         let (in_templates, local) = (seen(&sites.assertions.in_templates), seen(&sites.assertions.elsewhere));
-        let written = written::check(sema, &names, &sites.target_attributes);
+        let written = written::check(sema, &names, within(&sites.target_attributes, pass.batch));
         let open = [
             &in_templates[..],
             &written.needs_instantiation,
@@ -62,9 +65,9 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn add_assembly(&mut self, pass: &Pass<'_, 'a>, sema: &Sema<'a>, asms: &[Pos]) {
+    fn add_assembly(&mut self, pass: &Pass<'a>, sema: &Sema<'a>, asms: &[Pos]) {
         for &at in asms {
-            let problems = pass.sites.asm_problems(pass.program, sema, at);
+            let problems = pass.sites.assembly.problems(sema, at);
             if problems.iter().any(|(_, problem)| problem.targets.intersects(sema.alike.get())) {
                 self.suspects.sites.push(at);
                 self.suspects.reach_back_end = true;

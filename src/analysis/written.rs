@@ -116,17 +116,22 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         let in_template = scope.doubt().is_some();
-        match () {
-            _ if is_rejected => return,
-            _ if in_template && (!is_complete || self.back_end_reads_constant(call)) => {
-                self.written.needs_instantiation.push(call.at);
-            }
-            _ if !is_complete => self.written.unchecked.push(call.at),
-            _ => {}
+        if is_rejected {
+            return;
+        } else if in_template && (!is_complete || self.back_end_reads_constant(call)) {
+            self.written.needs_instantiation.push(call.at);
+        } else if !is_complete {
+            self.written.unchecked.push(call.at);
         }
+        if is_discarded && !node.ty.is(Scalar::Void) {
+            self.unused_result(call, in_template);
+        }
+    }
+
+    fn unused_result(&mut self, call: &'a BuiltinCall<'a>, in_template: bool) {
         let is_pure = self.sema.toolchain.builtin(call.name.text()).is_some_and(|it| it.is_const());
         let is_dependent = in_template && call.args.iter().any(|(arg, _)| arg.ty.doubt().is_some());
-        if is_discarded && is_pure && !is_dependent && !node.ty.is(Scalar::Void) {
+        if is_pure && !is_dependent {
             let message = "ignoring return value of function declared with const attribute".to_owned();
             let start = bad_argument::start_of_call(self.sema, call);
             let problem = self.report(start, Code::BadArgument, message);

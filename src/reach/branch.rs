@@ -93,7 +93,7 @@ fn is_plain(node: &Node<'_>) -> bool {
             | Op::Deferred(_)
             | Op::Statements(..)
             | Op::Unclear(..)
-            | Op::Unresolved { .. }
+            | Op::Unresolved(..)
             | Op::Overloads(_)
     ) && !matches!(node.ty.pointee().map(Ty::kind), Some(Kind::Function(_)));
     node.for_each_operand(|operand| is_plain_so_far = is_plain_so_far && crate::deep(|| is_plain(operand)));

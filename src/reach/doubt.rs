@@ -24,7 +24,10 @@ struct Search<'s, 'a> {
     heat: &'s Heat<'a>,
     /// Whether the search under way started where a kernel can be launched.
     may_reach_kernels: bool,
+    /// Each with whether it may be emitted.
     pending: Vec<(Span, bool)>,
+    /// The names and the items that are done, each with that and with `may_reach_kernels`.
+    followed: FxHashSet<(Symbol, bool, bool)>,
     seen: FxHashSet<(ItemId, bool, bool)>,
     found: FxHashMap<Pos, Doubt<'a>>,
 }
@@ -32,8 +35,9 @@ struct Search<'s, 'a> {
 impl<'h, 'a> Graph<'h, 'a> {
     /// By the position of the suspect. `launchers` gives the heat of all kernel templates.
     pub fn doubts(&self, sema: &Sema<'a>, launchers: impl Fn() -> &'h Heat<'a>) -> FxHashMap<Pos, Doubt<'a>> {
-        let (pending, seen, found) = Default::default();
-        let mut search = Search { sema, heat: self.heat, may_reach_kernels: true, pending, seen, found };
+        let (pending, followed, seen, found) = Default::default();
+        let mut search =
+            Search { sema, heat: self.heat, may_reach_kernels: true, pending, followed, seen, found };
         let first_kernel = LazyCell::new(|| kernel_templates(sema.outline).map(|it| it.span.start).min());
         for from in self.ids() {
             let function = self.function(from);
@@ -97,6 +101,9 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn follow(&mut self, name: Symbol, is_emitted: bool) {
+        if !self.followed.insert((name, is_emitted, self.may_reach_kernels)) {
+            return;
+        }
         let outline = self.sema.outline;
         for &id in self.heat.causes(name) {
             let item = outline.item(id);

@@ -4,8 +4,8 @@ use super::fate::Fate;
 use super::walk::Walker;
 use super::{Emittable, Life, Lost, Used};
 use crate::sema::{
-    Arg, BuiltinCall, Call, Category, Deferred, Fail, Function, Kind, Node, Op, Storage, Value, Variable,
-    looks_like_macro,
+    Arg, BuiltinCall, Call, Category, Deferred, Fail, Function, Kind, Node, Op, Storage, Unresolved, Value,
+    Variable, looks_like_macro,
 };
 use crate::syntax::ast::Span;
 
@@ -128,7 +128,7 @@ impl<'a> Walker<'_, '_, 'a> {
             Op::Unclear(operands, why) => {
                 operands.iter().chain([&node]).for_each(|it| self.lose_object(it, why));
             }
-            Op::Unresolved { operands, span, scope, why } => {
+            Op::Unresolved(operands, &Unresolved { span, scope, why }) => {
                 self.lose_all(span, scope, why);
                 operands.iter().for_each(|operand| self.lose_object(operand, why));
                 if self.may_be_macro_use(span, why) {

@@ -2,7 +2,7 @@
 
 use super::Life;
 use super::walk::Walker;
-use crate::sema::{Call, Function, Node, Op, Side, Storage, Variable};
+use crate::sema::{Call, Function, Node, Op, Side, Storage, Unresolved, Variable};
 use crate::syntax::ast::Specifiers;
 
 /// What a run-time value comes from. In arithmetic the later kind wins.
@@ -67,10 +67,12 @@ impl<'a> Tracer<'_, '_, '_, 'a> {
             Op::Deferred(deferred) => {
                 self.walker.sema.resolve_deferred(deferred).map_or(Fate::Decided, |it| self.step(it))
             }
-            Op::Unresolved { why, .. } if !self.walker.sema.is_cpp && why.undeclared().is_some() => {
+            Op::Unresolved(_, &Unresolved { why, .. })
+                if !self.walker.sema.is_cpp && why.undeclared().is_some() =>
+            {
                 Fate::Open
             }
-            Op::Unresolved { .. } | Op::Unclear(..) | Op::Statements(..) => {
+            Op::Unresolved(..) | Op::Unclear(..) | Op::Statements(..) => {
                 self.operands(node).max(Fate::Decided)
             }
             _ => self.operands(node),

@@ -5,7 +5,7 @@ use super::linkage::merged_specifiers;
 use super::switch::{has_case, has_label};
 use super::walk::Walker;
 use super::{Certainty, Life, Used};
-use crate::sema::{Declared, Env, Node, Op, Value, last_part};
+use crate::sema::{Declared, Env, Node, Op, Unresolved, Value, last_part};
 use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{Decl, Expr, ExprKind, Span, Specifiers, Stmt, StmtKind};
 
@@ -189,7 +189,7 @@ impl<'a> Walker<'_, '_, 'a> {
             Op::Call(call) if merged_specifiers(self.sema, call.function).contains(Specifiers::NORETURN) => {
                 self.stop()
             }
-            Op::Unresolved { why, .. } => self.here = self.here.unsure(why),
+            Op::Unresolved(_, &Unresolved { why, .. }) => self.here = self.here.unsure(why),
             _ => {}
         }
     }

@@ -1,5 +1,6 @@
 //! Spreads certainty from the roots along calls and references.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,6 +36,8 @@ pub struct Vertex<'a> {
     /// How many template instances lead to it.
     depth: u32,
     callers: Vec<VertexId>,
+    /// What `Graph::next_fork` has found.
+    fork: Cell<Option<VertexId>>,
     pub(super) facts: Option<Facts<'a>>,
 }
 
@@ -170,6 +173,7 @@ impl<'h, 'a> Graph<'h, 'a> {
             is_kernel,
             depth,
             callers,
+            fork: Cell::new(None),
             facts: None,
         });
         self.ids.insert(what, id);
@@ -207,13 +211,31 @@ impl<'h, 'a> Graph<'h, 'a> {
 
     /// The kernels from which any of `ids` is reached.
     pub fn kernels_reaching(&self, ids: impl IntoIterator<Item = VertexId>) -> Vec<&'a Function<'a>> {
-        let mut pending: Vec<_> = ids.into_iter().collect();
-        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
-        let mut kernels = Vec::new();
-        while let Some(id) = pending.pop() {
-            kernels.extend(self.function(id).filter(|_| self.vertex(id).is_kernel));
-            pending.extend(self.vertex(id).callers.iter().filter(|&&caller| seen.insert(caller)));
+        let (mut pending, mut seen, mut kernels) = (Vec::from_iter(ids), FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop().map(|id| self.next_fork(id)) {
+            if seen.insert(id) {
+                kernels.extend(self.function(id).filter(|_| self.vertex(id).is_kernel));
+                pending.extend(&self.vertex(id).callers);
+            }
         }
         kernels
+    }
+
+    /// The first kernel, or vertex without just one caller, on the way up. A long chain is only climbed once.
+    fn next_fork(&self, mut id: VertexId) -> VertexId {
+        let mut passed = Vec::new();
+        while let Vertex { callers, is_kernel: false, fork, .. } = self.vertex(id)
+            && let &[caller] = &callers[..]
+        {
+            // Until the climb ends a vertex leads to itself, which also ends a climb in a circle.
+            if let Some(known) = fork.replace(Some(id)) {
+                passed.push(id);
+                id = known;
+                break;
+            }
+            passed.push(std::mem::replace(&mut id, caller));
+        }
+        passed.iter().for_each(|&it| self.vertex(it).fork.set(Some(id)));
+        id
     }
 }

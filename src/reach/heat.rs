@@ -46,7 +46,7 @@ pub struct Heat<'a> {
     pub(super) program: Program<'a>,
     /// Sorted.
     sites: Vec<Pos>,
-    /// Where the hot names stand; sorted.
+    /// Where the sites and the hot names stand; sorted.
     mentions: Vec<Pos>,
     /// By symbol.
     names: Vec<Warmth>,
@@ -68,19 +68,14 @@ pub struct Heat<'a> {
 
 impl<'a> Heat<'a> {
     /// The result holds for all of `targets`: it takes in what any of them sees.
-    pub fn new(
-        program: Program<'a>,
-        mentions: impl FnOnce() -> &'a Mentions,
-        targets: TargetSet,
-        suspects: &Suspects,
-    ) -> Self {
+    pub fn new(program: Program<'a>, mentions: &Mentions, targets: TargetSet, suspects: &Suspects) -> Self {
         let mut sites = [&suspects.sites[..], &suspects.local].concat();
         sites.sort_unstable();
         let (items, spread, causes, owners, aliases) = Default::default();
         let mut heat = Self {
             program,
+            mentions: sites.clone(),
             sites,
-            mentions: Vec::new(),
             names: Vec::new(),
             items,
             spread,
@@ -97,7 +92,6 @@ impl<'a> Heat<'a> {
             heat.touch(at, targets);
         }
         if !heat.unspread.is_empty() {
-            let mentions = mentions();
             heat.find_aliases(mentions);
             while let Some(name) = heat.unspread.pop() {
                 heat.spread_to_mentions(name, mentions, targets);
@@ -157,7 +151,9 @@ impl<'a> Heat<'a> {
     }
 
     pub fn is_mentioned_in(&self, span: Span) -> bool {
-        !within(&self.sites, span).is_empty() || !within(&self.mentions, span).is_empty()
+        self.mentions
+            .get(self.mentions.partition_point(|&at| at < span.start))
+            .is_some_and(|&at| at < span.end)
     }
 
     pub fn has_site(&self, at: Pos) -> bool {
@@ -165,7 +161,8 @@ impl<'a> Heat<'a> {
     }
 }
 
-fn within(sorted: &[Pos], span: Span) -> &[Pos] {
+/// The positions that lie in the span.
+pub fn within(sorted: &[Pos], span: Span) -> &[Pos] {
     let rest = &sorted[sorted.partition_point(|&at| at < span.start)..];
     &rest[..rest.partition_point(|&at| at < span.end)]
 }

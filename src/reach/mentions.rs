@@ -17,6 +17,11 @@ impl Mentions {
         Self { previous: tokens.iter().zip(1..).map(link).collect(), last }
     }
 
+    /// The last position of each spelling.
+    pub fn last_of_each(&self) -> impl Iterator<Item = Pos> {
+        self.last.iter().filter_map(|next| next.checked_sub(1))
+    }
+
     /// From the end of the file backwards.
     pub fn of(&self, name: Symbol) -> impl Iterator<Item = Pos> {
         let last = self.last.get(name.index()).and_then(|next| next.checked_sub(1));

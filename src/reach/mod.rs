@@ -24,7 +24,7 @@ mod walk;
 
 pub use doubt::{Doubt, kernel_templates};
 pub use graph::{Graph, Link, VertexId};
-pub use heat::{Heat, Suspects};
+pub use heat::{Heat, Suspects, within};
 pub use mentions::Mentions;
 
 use crate::sema::{BuiltinCall, Call, Category, Class, Env, Fail, Function, Ty, Variable};

@@ -9,11 +9,10 @@ use crate::syntax::ast::{Body, BodyRef, RefKind, Specifiers};
 
 impl<'a> Walker<'_, '_, 'a> {
     /// The class of an object or of an array's elements, if it is hot and no lambda's.
-    pub fn hot_class(&mut self, mut ty: Ty<'a>) -> Option<&'a Class<'a>> {
-        while let Kind::Array(element, _) = ty.kind() {
-            ty = element;
-        }
-        ty.class().filter(|class| class.lambda().is_none() && self.thermometer.is_hot_class(self.sema, class))
+    pub fn hot_class(&mut self, ty: Ty<'a>) -> Option<&'a Class<'a>> {
+        ty.innermost_element()
+            .class()
+            .filter(|class| class.lambda().is_none() && self.thermometer.is_hot_class(self.sema, class))
     }
 
     pub fn construct(&mut self, ty: Ty<'a>) {
@@ -178,7 +177,7 @@ impl<'a> Walker<'_, '_, 'a> {
 
     /// An assignment of a class object for which the user has written no operator.
     pub fn assignment(&mut self, target: &'a Node<'a>, value: &'a Node<'a>) {
-        let source = if let Op::Copy(source) = value.op { source } else { value };
+        let source = value.copy_source();
         [target, source].into_iter().for_each(|side| self.node(side));
         if self.hot_class(target.ty).is_some() {
             self.edge(Emittable::Assignment(source.ty, source.category), self.statement.start);

@@ -39,8 +39,8 @@ impl<'a> Walker<'_, '_, 'a> {
                     .is_ok_and(|all| all.iter().any(|it| std::ptr::eq(it.decl, decl)));
         is_virtual
             && !self.has_exact_type(object)
-            && !self.sema.is_final(decl)
-            && !self.sema.is_final(class.declared.decl)
+            && !function.has(Specifiers::FINAL)
+            && !class.declared.has(Specifiers::FINAL)
     }
 
     fn has_exact_type(&mut self, object: &'a Node<'a>) -> bool {

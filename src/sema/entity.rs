@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
-use super::declarations::layout::Layout;
+use super::declarations::record::Record;
 use super::failure::{Fail, Res};
 use super::memo::Lazy;
 use super::node::Node;
@@ -199,6 +199,20 @@ pub struct Declared<'a> {
     pub head: Option<&'a TemplateHead<'a>>,
 }
 
+impl PartialEq for Declared<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Declared<'_> {}
+
+impl Hash for Declared<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
 impl<'a> Declared<'a> {
     pub fn new(decl: &'a Decl<'a>, home: Env<'a>) -> Self {
         Self { decl, home, head: decl.heads.last() }
@@ -227,6 +241,11 @@ impl<'a> Declared<'a> {
 
     pub fn has(self, specifiers: Specifiers) -> bool {
         self.decl.specifiers.intersects(specifiers)
+    }
+
+    /// The class that it is a member of.
+    pub fn class(self) -> Option<&'a Class<'a>> {
+        self.home.class().filter(|_| !self.has(Specifiers::FRIEND))
     }
 
     /// `template <> ..`
@@ -287,7 +306,7 @@ pub struct ClassFacts<'a> {
     pub conversions: Lazy<'a, &'a [Declared<'a>]>,
     pub overriders: Lazy<'a, &'a [Declared<'a>]>,
     pub associated: Lazy<'a, &'a [Env<'a>]>,
-    pub layout: Lazy<'a, Layout>,
+    pub record: Lazy<'a, &'a Record<'a>>,
     pub is_stateless: Lazy<'a, bool>,
     pub default_members: Lazy<'a, &'a [&'a Node<'a>]>,
 }
@@ -300,6 +319,12 @@ pub struct ClassDefinition<'a> {
     pub scope: Env<'a>,
 }
 
+impl ClassDefinition<'_> {
+    pub fn has_virtual_base(&self) -> bool {
+        self.syntax.base_specifiers.iter().any(|it| it.contains(Specifiers::VIRTUAL))
+    }
+}
+
 impl<'a> Class<'a> {
     pub(super) fn plain(declared: Declared<'a>, name: Symbol, doubt: Option<Fail<'a>>) -> Self {
         Self { name, declared, template: None, args: &[], doubt, facts: ClassFacts::default() }
@@ -307,6 +332,15 @@ impl<'a> Class<'a> {
 
     pub fn is_union(&self) -> bool {
         matches!(self.declared.decl.kind, DeclKind::Class(syntax) if syntax.tag == ast::Tag::Union)
+    }
+
+    /// Empty for a class that is no lambda's.
+    pub fn captures(&self) -> &'a [ast::Capture] {
+        if let DeclKind::Function(call) = self.declared.decl.kind { call.captures } else { &[] }
+    }
+
+    pub fn has_captures(&self) -> bool {
+        !self.captures().is_empty()
     }
 
     /// The call operator of a lambda's type.
@@ -350,6 +384,10 @@ impl<'a> Variable<'a> {
     /// A bit-field without a name, which takes no initialiser.
     pub fn is_padding(&self) -> bool {
         self.name == sym::EMPTY && self.syntax().is_some_and(|it| it.bit_width.is_some())
+    }
+
+    pub fn has_initializer(&self) -> bool {
+        self.syntax().is_some_and(|it| !matches!(it.init, ast::Init::None))
     }
 
     pub fn syntax(&self) -> Option<&'a ast::Variable<'a>> {
@@ -406,7 +444,7 @@ impl<'a> Function<'a> {
 
     /// The class that it is a member of.
     pub fn class(&self) -> Option<&'a Class<'a>> {
-        self.declared.home.class().filter(|_| !self.has(Specifiers::FRIEND))
+        self.declared.class()
     }
 
     pub fn is_lambda(&self) -> bool {

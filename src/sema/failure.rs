@@ -110,15 +110,6 @@ impl<'a> Sema<'a> {
         self.nested(true, work)
     }
 
-    /// Whether `work` is well-formed.
-    pub(super) fn is_valid<T>(&mut self, work: impl FnOnce(&mut Self) -> Res<'a, T>) -> Res<'a, bool> {
-        match self.probe(work) {
-            Ok(_) => Ok(true),
-            Err(fail) if fail.kind == FailureKind::Invalid => Ok(false),
-            Err(fail) => Err(fail),
-        }
-    }
-
     pub(super) fn nested<T>(
         &mut self,
         probing: bool,

@@ -6,10 +6,12 @@
 use std::cell::Cell;
 use std::hash::Hash;
 
+use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::entity::{Arg, Class, Declared, Entity, Enum, Env, Function, Template, Variable};
+use super::expressions::overload::{Choice, Question};
 use super::names::lookup::Want;
 use super::names::members::Member;
 use super::node::Node;
@@ -50,6 +52,27 @@ impl<'a, T: Copy> Lazy<'a, T> {
     }
 }
 
+/// Stands for a list in a key. Equal lists get the same one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Interned(u32);
+
+pub(super) struct Lists<'a, T>(FxHashMap<&'a [T], Interned>);
+
+impl<T> Default for Lists<'_, T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<'a, T: Copy + Eq + Hash> Lists<'a, T> {
+    pub fn intern(&mut self, arena: &'a Bump, list: &[T]) -> Interned {
+        self.0.get(list).copied().unwrap_or_else(|| {
+            let next = Interned(self.0.len() as u32);
+            *self.0.entry(arena.alloc_slice_copy(list)).or_insert(next)
+        })
+    }
+}
+
 /// The addresses of a declaration and of its scope.
 type Key = (usize, usize);
 type Answers<'a, K, T> = FxHashMap<K, &'a Lazy<'a, T>>;
@@ -60,6 +83,7 @@ pub(super) struct Memo<'a> {
     pub declarations: Answers<'a, ItemId, &'a [&'a Decl<'a>]>,
     pub bodies: Answers<'a, ItemId, &'a Body<'a>>,
     pub nominated: Answers<'a, ItemId, &'a [(Env<'a>, Pos)]>,
+    pub declaring: Answers<'a, (ItemId, Symbol), &'a [(Env<'a>, Pos)]>,
     pub class_items: Answers<'a, ItemId, Env<'a>>,
     pub members: Answers<'a, (Env<'a>, Symbol, Want), &'a Member<'a>>,
     pub elsewhere: Answers<'a, (Symbol, Env<'a>), &'a [Declared<'a>]>,
@@ -67,8 +91,11 @@ pub(super) struct Memo<'a> {
     pub patterns: Answers<'a, Key, &'a [Pattern<'a>]>,
     pub instances: Answers<'a, (&'a Template<'a>, &'a [Arg<'a>]), Entity<'a>>,
     /// The same by the arguments as written, and by whether validity is the question.
-    pub spellings: Answers<'a, (&'a Template<'a>, &'a [Arg<'a>], bool), Entity<'a>>,
+    pub spellings: Answers<'a, (&'a Template<'a>, Interned, bool), Entity<'a>>,
+    pub choices: Answers<'a, Question<'a>, Choice<'a>>,
     pub calls: Answers<'a, (&'a Function<'a>, SmallVec<[i128; 4]>), Value<'a>>,
+    pub spelled_args: Lists<'a, Arg<'a>>,
+    pub overload_sets: Lists<'a, Declared<'a>>,
     pub nominated_so_far: FxHashMap<ItemId, &'a [(Env<'a>, Pos)]>,
     pub namespaces: FxHashMap<ItemId, Env<'a>>,
     pub apart: FxHashMap<Symbol, &'a [ItemId]>,
@@ -153,8 +180,15 @@ impl<'a> Sema<'a> {
         key: K,
         work: impl FnOnce(&mut Self) -> Res<'a, T>,
     ) -> Res<'a, T> {
-        let arena = self.arena;
-        let cell = *table(&mut self.memo).entry(key).or_insert_with(|| arena.alloc(Lazy::default()));
+        let cell = self.cell(table, key);
         self.track(cell, work)
+    }
+
+    pub(super) fn cell<K: Eq + Hash, T: 'a>(
+        &mut self,
+        table: impl for<'m> FnOnce(&'m mut Memo<'a>) -> &'m mut Answers<'a, K, T>,
+        key: K,
+    ) -> &'a Lazy<'a, T> {
+        table(&mut self.memo).entry(key).or_insert_with(|| self.arena.alloc(Lazy::default()))
     }
 }

@@ -38,9 +38,9 @@ pub use entity::*;
 pub use expressions::call::without_parens;
 pub use failure::{Fail, Failure, FailureKind, Res};
 pub use names::lookup::{Want, last_part, unqualified};
-pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op};
+pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op, Unresolved};
 pub use templates::explicit::Instantiated;
-pub use types::{Kind, Quals, Space, Ty, Types, VectorKind};
+pub use types::{Alias, Kind, Quals, Space, Ty, Types, VectorKind};
 pub use value::Value;
 
 use crate::options::{CompileOptions, LaxVectors};
@@ -105,7 +105,9 @@ pub struct Sema<'a> {
 }
 
 impl<'a> Sema<'a> {
-    pub fn new(program: Program<'a>, arena: &'a Bump, target: usize, alike: &'a Cell<TargetSet>) -> Self {
+    /// Starts as the first target in `alike`.
+    pub fn new(program: Program<'a>, arena: &'a Bump, alike: &'a Cell<TargetSet>) -> Self {
+        let target = alike.get().first().unwrap_or_default();
         let Program { stream, outline, options, toolchain, targets, .. } = program;
         let dialect = stream.dialect;
         Self {

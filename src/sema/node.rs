@@ -104,13 +104,17 @@ pub enum Op<'a> {
     Runtime(Nodes<'a>),
     /// An operation on these operands whose meaning is not known.
     Unclear(Nodes<'a>, Fail<'a>),
-    /// The same, where the tokens at `span` name something that could not be resolved.
-    Unresolved {
-        operands: Nodes<'a>,
-        span: Span,
-        scope: Env<'a>,
-        why: Fail<'a>,
-    },
+    /// The same, where some tokens name something that could not be resolved.
+    Unresolved(Nodes<'a>, &'a Unresolved<'a>),
+}
+
+/// Large files have millions of nodes.
+const _: () = assert!(size_of::<Node<'_>>() <= 64);
+
+pub struct Unresolved<'a> {
+    pub span: Span,
+    pub scope: Env<'a>,
+    pub why: Fail<'a>,
 }
 
 /// A call of a function or a constructor.
@@ -153,6 +157,15 @@ impl<'a> Node<'a> {
         self.category == Category::Lvalue
     }
 
+    pub fn is_null_constant(&self) -> bool {
+        self.ty.kind() == Kind::Null || self.ty.is_integer() && matches!(self.op, Op::Constant(Value::Int(0)))
+    }
+
+    /// What the node is a copy of, or else the node itself.
+    pub fn copy_source(&'a self) -> &'a Self {
+        if let Op::Copy(source) = self.op { source } else { self }
+    }
+
     /// Visits the operands, evaluated or not. A deferred node has none yet.
     pub fn for_each_operand(&self, mut visit: impl FnMut(&'a Node<'a>)) {
         match self.op {
@@ -178,12 +191,9 @@ impl<'a> Node<'a> {
             | Op::Aggregate(all)
             | Op::List(all)
             | Op::Runtime(all)
-            | Op::Unclear(all, _) => {
-                all.iter().copied().for_each(visit);
-            }
-            Op::Unresolved { operands, .. } | Op::Closure(operands) => {
-                operands.iter().copied().for_each(visit)
-            }
+            | Op::Closure(all)
+            | Op::Unclear(all, _)
+            | Op::Unresolved(all, _) => all.iter().copied().for_each(visit),
             Op::Constant(_) | Op::String(_) | Op::Variable(_) | Op::Function(_) | Op::This | Op::Target => {}
             Op::Default { .. } | Op::Statements(..) | Op::Deferred(_) => {}
             Op::Overloads(_) => {}

@@ -27,7 +27,7 @@ fn check(fixture: &str, sysroot: &str) {
         targets: &targets,
         unit: &unit,
     };
-    let mut sema = Sema::new(program, &arena, 0, &all);
+    let mut sema = Sema::new(program, &arena, &all);
     let line = |at| {
         let place = unit.origin(at).place;
         format!("{}:{}", place.file.path.display(), place.line_and_column().0)
@@ -61,6 +61,16 @@ fn templates() {
 #[test]
 fn constants() {
     check("sema/constants.hip", NO_HEADERS);
+}
+
+#[test]
+fn layouts() {
+    check("sema/layouts.hip", NO_HEADERS);
+}
+
+#[test]
+fn traits() {
+    check("sema/traits.hip", NO_HEADERS);
 }
 
 #[test]

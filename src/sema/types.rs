@@ -109,12 +109,19 @@ pub enum Kind<'a> {
     Pending,
 }
 
+/// A `typedef` name.
+pub struct Alias<'a> {
+    pub name: Symbol,
+    pub meaning: Ty<'a>,
+    /// What an `aligned` attribute puts in place of the type's own alignment.
+    pub alignment: Option<Res<'a, u64>>,
+}
+
 struct TypeNode<'a> {
     kind: Kind<'a>,
     /// Equal for equal types.
     id: u32,
-    /// The name, and the type that it was declared as.
-    alias: Option<&'a (Symbol, Ty<'a>)>,
+    alias: Option<&'a Alias<'a>>,
     /// The same type without aliases, if this one has any.
     plain: Option<&'a TypeNode<'a>>,
     /// Why the type, or a part of it, is unknown.
@@ -148,12 +155,17 @@ impl<'a> Ty<'a> {
 
     /// The `typedef` name that the type was written with.
     pub fn alias(self) -> Option<Symbol> {
-        self.node.alias.map(|it| it.0)
+        self.node.alias.map(|it| it.name)
     }
 
     /// What that name stands for, which may be another alias.
     pub fn aliased_type(self) -> Option<Self> {
-        self.node.alias.map(|it| it.1)
+        self.node.alias.map(|it| it.meaning)
+    }
+
+    /// The alignment that one of its aliases gives the type.
+    pub fn alias_alignment(self) -> Option<Res<'a, u64>> {
+        std::iter::successors(self.node.alias, |it| it.meaning.node.alias).find_map(|it| it.alignment)
     }
 
     pub fn without_aliases(self) -> Self {
@@ -209,6 +221,19 @@ impl<'a> Ty<'a> {
 
     pub fn pointee(self) -> Option<Self> {
         if let Kind::Pointer(pointee) = self.kind() { Some(pointee) } else { None }
+    }
+
+    /// With the array's qualifiers.
+    pub fn element(self) -> Option<Self> {
+        if let Kind::Array(element, _) = self.kind() { Some(element.qualified(self.quals)) } else { None }
+    }
+
+    /// The type itself if it is no array.
+    pub fn innermost_element(mut self) -> Self {
+        while let Some(element) = self.element() {
+            self = element;
+        }
+        self
     }
 
     pub fn class(self) -> Option<&'a Class<'a>> {
@@ -291,9 +316,9 @@ impl<'a> Types<'a> {
         Ty { node: self.arena.alloc(node), quals: Quals::NONE }
     }
 
-    pub fn aliased(&self, alias: Symbol, ty: Ty<'a>) -> Ty<'a> {
-        let plain = Some(ty.without_aliases().node);
-        let alias = Some(&*self.arena.alloc((alias, ty)));
+    pub fn aliased(&self, alias: Alias<'a>) -> Ty<'a> {
+        let ty = alias.meaning;
+        let (alias, plain) = (Some(&*self.arena.alloc(alias)), Some(ty.without_aliases().node));
         Ty { node: self.arena.alloc(TypeNode { alias, plain, ..*ty.node }), ..ty }
     }
 

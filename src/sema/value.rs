@@ -103,8 +103,12 @@ pub struct Binding<'a> {
 }
 
 impl<'a> Frame<'a> {
+    pub fn bindings(&self) -> impl Iterator<Item = &'a Binding<'a>> + use<'a> {
+        std::iter::successors(self.bindings.get(), |binding| binding.next)
+    }
+
     pub fn own(&self, variable: &'a Variable<'a>) -> Option<&'a Binding<'a>> {
-        std::iter::successors(self.bindings.get(), |binding| binding.next).find(|it| it.variable == variable)
+        self.bindings().find(|it| it.variable == variable)
     }
 
     pub fn find(&self, variable: &'a Variable<'a>) -> Option<Place<'a>> {

@@ -13,12 +13,13 @@ impl<'a> Reader<'_, 'a> {
     /// Adds the suggestion's note, and what Clang says of the call once it has corrected the name.
     pub(super) fn correct(&mut self, call: &'a BuiltinCall<'a>, mut problem: Problem) {
         let (toolchain, name) = (self.sema.toolchain, call.name.text());
-        let meant = match () {
-            _ if self.sema.is_cpp => toolchain.closest_callable(name, call.args.len()),
+        let meant = if self.sema.is_cpp {
+            toolchain.closest_callable(name, call.args.len())
+        } else if problem.group.is_none() && self.statement_start == call.at {
             // C only finds a builtin that is declared, and only looks at the start of a statement.
-            _ if problem.group.is_none() && self.statement_start == call.at => toolchain
-                .closest_among(name, |it| self.first_uses.contains_key(&Symbol::identifier(&it.name))),
-            _ => None,
+            toolchain.closest_among(name, |it| self.first_uses.contains_key(&Symbol::identifier(&it.name)))
+        } else {
+            None
         };
         let Some(meant) = meant else { return self.written.problems.push(problem) };
         problem.message = unknown_builtin::misspelt(name, meant);

@@ -1,6 +1,7 @@
 //! Goes down the syntax that holds a wanted token, keeping track of the scope.
 
 use super::Reader;
+use crate::reach::within;
 use crate::rules::guarded_jump;
 use crate::sema::{Declared, Env, Op, last_part, without_parens};
 use crate::syntax::ast::*;
@@ -8,7 +9,7 @@ use crate::toolchain::BUILTIN_PREFIX;
 
 impl<'a> Reader<'_, 'a> {
     fn leads_on(&self, span: Span) -> bool {
-        self.wanted.get(self.wanted.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end)
+        !within(self.wanted, span).is_empty()
     }
 
     pub(super) fn item(&mut self, item: ItemId) {
@@ -150,11 +151,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn init(&mut self, init: Init<'a>, scope: Env<'a>) {
-        match init {
-            Init::None => {}
-            Init::Copy(expr) | Init::Braces(expr) => self.expr(expr, scope),
-            Init::Parens(exprs) => self.exprs(exprs.iter().copied(), scope),
-        }
+        self.exprs(init.exprs().iter().copied(), scope);
     }
 
     fn ty(&mut self, mut ty: &'a Type<'a>, scope: Env<'a>) {
@@ -279,8 +276,8 @@ impl<'a> Reader<'_, 'a> {
             ExprKind::Statements(statements) => self.block(statements, scope, true),
             // An invalid requirement is only unsatisfied.
             ExprKind::Requires(..) => {
-                let inside = self.wanted.iter().filter(|at| (expr.span.start..expr.span.end).contains(at));
-                self.met.extend(inside.clone());
+                let inside = within(self.wanted, expr.span);
+                self.met.extend(inside);
                 self.written.not_calls.extend(inside);
             }
             _ => {}

@@ -1,7 +1,8 @@
 //! Which expressions each language counts as constant, which are fewer than those that can be evaluated.
 
 use crate::sema::{
-    Category, Env, FailureKind, Kind, Node, Op, Res, Sema, Storage, Ty, Variable, last_part, without_parens,
+    Category, Env, FailureKind, Kind, Node, Op, Res, Sema, Storage, Ty, Unresolved, Variable, last_part,
+    without_parens,
 };
 use crate::source::sym;
 use crate::syntax::ast::{Expr, ExprKind, Init, Pos, Specifiers};
@@ -15,7 +16,7 @@ pub fn may_depend<'a>(sema: &mut Sema<'a>, node: &'a Node<'a>) -> bool {
 fn depends_through<'a>(sema: &mut Sema<'a>, node: &'a Node<'a>, seen: &mut Vec<*const Node<'a>>) -> bool {
     match node.op {
         _ if node.ty.doubt().is_some() => true,
-        Op::Unclear(..) | Op::Unresolved { .. } | Op::Deferred(_) | Op::Statements(..) => true,
+        Op::Unclear(..) | Op::Unresolved(..) | Op::Deferred(_) | Op::Statements(..) => true,
         Op::Variable(variable) if node.ty.quals.is_const && variable.storage != Storage::Parameter => {
             match sema.variable_init(variable) {
                 Ok(Some(init)) if !seen.contains(&std::ptr::from_ref(init)) => {
@@ -136,7 +137,7 @@ pub fn is_constant_in_c<'a>(sema: &mut Sema<'a>, expr: &'a Expr<'a>, scope: Env<
         }
         ExprKind::Name(name) => match sema.full_expr(expr, scope).op {
             Op::Variable(variable) => is_named_constant_in_c(sema, variable, last_part(name).at),
-            Op::Unresolved { why, .. } => Err(why),
+            Op::Unresolved(_, &Unresolved { why, .. }) => Err(why),
             op => Ok(matches!(op, Op::Constant(_))),
         },
         // Evaluation decides the rest.

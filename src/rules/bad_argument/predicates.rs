@@ -22,7 +22,7 @@ impl Check<'_, '_> {
         let &(node, syntax) = self.call.args.first().ok_or(Stop)?;
         // A reserved name that nothing declares is taken for a builtin.
         if let ExprKind::Name(name) = without_parens(syntax).kind
-            && matches!(node.op, Op::Unresolved { .. })
+            && matches!(node.op, Op::Unresolved(..))
             && last_part(name).id.text().starts_with("__")
         {
             return Ok(());

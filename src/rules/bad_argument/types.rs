@@ -4,7 +4,7 @@ use super::fit::{Argument, Fit, fit, holds_space, lanes, space_number};
 use super::{Check, Step};
 use crate::findings::Level;
 use crate::rules::warning_flags as flags;
-use crate::sema::{Kind, Node, Op, Quals, Space, Ty, Value, last_part, without_parens};
+use crate::sema::{Alias, Kind, Node, Op, Quals, Space, Ty, Value, last_part, without_parens};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{ExprKind, Scalar};
 
@@ -139,7 +139,11 @@ impl<'a> Check<'_, 'a> {
     pub(super) fn quoted(&mut self, argument: Argument<'a>, ty: Ty<'a>) -> String {
         let named = match without_parens(argument.syntax).kind {
             ExprKind::SizeOf(_) if self.version() >= NAMES_SIZE_TYPE => {
-                Some(self.sema.types.aliased(Symbol::identifier("__size_t"), ty))
+                Some(self.sema.types.aliased(Alias {
+                    name: Symbol::identifier("__size_t"),
+                    meaning: ty,
+                    alignment: None,
+                }))
             }
             ExprKind::Member { .. } if ty.alias().is_none() && lanes(ty).1.is_some() => {
                 self.sema.first_alias_of(ty, self.call.at)

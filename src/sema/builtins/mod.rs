@@ -2,6 +2,6 @@
 
 pub mod generic;
 pub mod gpu;
+pub mod promises;
 pub mod traits;
 pub mod transforms;
-pub mod triviality;

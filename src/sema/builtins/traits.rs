@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::transforms::element_of;
+use super::promises::Promise;
 use crate::sema::constants::arithmetic::is_unsigned;
+use crate::sema::failure::unless_invalid;
 use crate::sema::templates::arguments::Given;
-use crate::sema::{Category, Class, Entity, Env, Kind, Node, Op, Quals, Res, Sema, Ty};
+use crate::sema::{Category, Class, Entity, Env, Kind, Node, Op, Quals, Res, Sema, Ty, Variable, all};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{RefKind, Scalar, TemplateArg};
+use crate::syntax::ast::{RefKind, Scalar, Specifiers, TemplateArg};
 
 impl<'a> Sema<'a> {
     pub(in crate::sema) fn type_intrinsic(
@@ -51,8 +52,8 @@ impl<'a> Sema<'a> {
             }),
             ("__array_rank", [_]) => types[0]
                 .known()
-                .map(|ty| std::iter::successors(element_of(ty), |&ty| element_of(ty)).count() as i128),
-            ("__builtin_offsetof" | "__array_extent", _) => self.unknown_about("'{}' is not evaluated", name),
+                .map(|ty| std::iter::successors(ty.element(), |ty| ty.element()).count() as i128),
+            ("__array_extent", _) => self.unknown_about("'{}' is not evaluated", name),
             ("typeid", _) => {
                 let Some(Entity::Type(ty)) = self.find_in_std("type_info")? else {
                     return self.unknown_about("the type of '{}' is not declared", name);
@@ -81,23 +82,15 @@ impl<'a> Sema<'a> {
                     return Ok(from.is(Scalar::Void) == to.is(Scalar::Void));
                 }
                 let from = self.declval(from);
-                self.is_valid(|sema| sema.convert(from, to))
+                self.operation_holds(question, |sema| sema.convert(from, to))
             }
             (
                 "is_constructible" | "is_nothrow_constructible" | "is_trivially_constructible",
                 &[ty, ref args @ ..],
-            ) => {
-                if ty.is(Scalar::Void) || args.iter().any(|arg| arg.is(Scalar::Void)) {
-                    return Ok(false);
-                }
-                let args: SmallVec<[_; 4]> = args.iter().map(|&arg| self.declval(arg)).collect();
-                let is_valid = self.is_valid(|sema| sema.construct(ty, &args))?;
-                self.with_promise(is_valid, question, ty, name)
-            }
+            ) => self.is_constructible(question, ty, args),
             ("is_assignable" | "is_nothrow_assignable" | "is_trivially_assignable", &[to, from]) => {
                 let (target, value) = (self.declval(to), self.declval(from));
-                let is_valid = self.is_valid(|sema| sema.binary(sym::ASSIGN, target, value, scope))?;
-                self.with_promise(is_valid, question, to.without_reference(), name)
+                self.operation_holds(question, |sema| sema.binary(sym::ASSIGN, target, value, scope))
             }
             (
                 "reference_binds_to_temporary"
@@ -112,26 +105,107 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// An operation that is valid is also trivial and quiet where none of the user's code is behind it.
-    fn with_promise(&mut self, is_valid: bool, question: &str, ty: Ty<'a>, name: Symbol) -> Res<'a, bool> {
-        let promises = question.contains("nothrow") || question.contains("trivially");
-        if !is_valid || !promises || self.lacks_own(ty, &[sym::CONSTRUCTOR, sym::DESTRUCTOR, sym::ASSIGN])? {
-            return Ok(is_valid);
+    fn is_constructible(&mut self, question: &str, ty: Ty<'a>, args: &[Ty<'a>]) -> Res<'a, bool> {
+        let is_abstract = ty.class().map_or(Ok(false), |class| self.is_abstract(class))?;
+        if is_abstract || args.iter().chain([&ty]).any(|it| it.is(Scalar::Void)) {
+            return Ok(false);
         }
-        self.unknown_about("'{}' is not evaluated for this class", name)
+        let args: SmallVec<[_; 4]> = args.iter().map(|&arg| self.declval(arg)).collect();
+        let made = if args.is_empty() { ty.innermost_element() } else { ty };
+        self.operation_holds(question, |sema| sema.construct(made, &args))
+    }
+
+    /// Whether an operation is valid, and also quiet or trivial if the question has that in its name.
+    fn operation_holds(
+        &mut self,
+        question: &str,
+        operation: impl FnOnce(&mut Self) -> Res<'a, &'a Node<'a>>,
+    ) -> Res<'a, bool> {
+        let Some(node) = unless_invalid(self.probe(operation))? else { return Ok(false) };
+        // A part that is not understood is more likely to allow the operation than to forbid it.
+        Ok(self.keeps(Promise::Valid, node).unwrap_or(true)
+            && promise_in(question).map_or(Ok(true), |it| self.keeps(it, node))?)
+    }
+
+    /// The traits that look into a class.
+    fn object_trait(&mut self, question: &str, ty: Ty<'a>, name: Symbol) -> Res<'a, bool> {
+        let mut of_class = |test: fn(&mut Self, &'a Class<'a>) -> Res<'a, bool>| {
+            ty.class().map_or(Ok(false), |class| test(self, class))
+        };
+        Ok(match question {
+            "is_class" => ty.class().is_some_and(|class| !class.is_union()),
+            "is_union" => ty.class().is_some_and(Class::is_union),
+            "is_polymorphic" => of_class(Self::is_polymorphic)?,
+            "is_abstract" => of_class(Self::is_abstract)?,
+            "is_empty" => of_class(Self::is_empty)?,
+            "is_aggregate" => {
+                matches!(ty.kind(), Kind::Array(..) | Kind::Vector(..)) || of_class(Self::is_aggregate)?
+            }
+            "is_final" => of_class(|sema, class| {
+                Ok(sema
+                    .class_definition(class)?
+                    .is_some_and(|it| it.decl.specifiers.contains(Specifiers::FINAL)))
+            })?,
+            "has_virtual_destructor" => of_class(|sema, class| {
+                Ok(sema.final_overriders(class)?.iter().any(|it| it.name() == sym::DESTRUCTOR))
+            })?,
+            "is_destructible"
+            | "is_nothrow_destructible"
+            | "is_trivially_destructible"
+            | "has_trivial_destructor" => {
+                (is_object(ty) || ty.reference().is_some())
+                    && all([Promise::Valid]
+                        .into_iter()
+                        .chain(promise_in(question))
+                        .map(|it| self.destruction_keeps(it, ty)))?
+            }
+            "is_trivially_copyable" => is_object(ty) && self.is_trivially_copyable(ty)?,
+            "is_trivial" => {
+                is_object(ty)
+                    && self.is_trivially_copyable(ty)?
+                    && self.is_constructible(question, ty, &[])?
+            }
+            "is_standard_layout" => is_object(ty) && self.is_standard_layout(ty)?,
+            "is_pod" => self.object_trait("is_trivial", ty, name)? && self.is_standard_layout(ty)?,
+            "is_literal_type" | "has_trivial_constructor" | "has_trivial_copy" | "has_trivial_assign"
+                if self.object_trait("is_trivial", ty, name)? =>
+            {
+                true
+            }
+            _ => return self.unknown_about("'{}' is not evaluated for this type", name),
+        })
+    }
+
+    /// Most classes with bases are left undecided.
+    fn is_standard_layout(&mut self, ty: Ty<'a>) -> Res<'a, bool> {
+        let Some(class) = ty.innermost_element().known()?.class() else {
+            return Ok(ty.reference().is_none());
+        };
+        let access = |field: &&Variable<'a>| field.decl.map(|it| it.specifiers & Specifiers::ACCESS);
+        let fields = self.fields(class)?;
+        let mut labels = fields.iter().filter_map(access);
+        if self.is_dynamic(class)? || labels.next().is_some_and(|first| labels.any(|it| it != first)) {
+            return Ok(false);
+        }
+        match self.bases(class)? {
+            [] => {}
+            [_] if fields.is_empty() => {}
+            [base]
+                if self.is_stateless(*base)
+                    && self.variable_type(fields[0])?.innermost_element().class().is_none() => {}
+            _ => return self.unknown_about("it is not known whether '{}' has standard layout", class.name),
+        }
+        let parts = self.part_types(class)?.into_iter();
+        self.nested(false, |sema| all(parts.map(|part| sema.is_standard_layout(part))))
     }
 
     fn unary_trait(&mut self, question: &str, ty: Ty<'a>, name: Symbol) -> Res<'a, bool> {
         let kind = ty.kind();
         let is_arithmetic = ty.is_integer() || ty.is_floating();
-        let is_object = !matches!(kind, Kind::Reference(..) | Kind::Function(_) | Kind::Scalar(Scalar::Void));
         let is_unsigned =
             ty.scalar().is_some_and(is_unsigned) || matches!(kind, Kind::BitInt { signed: false, .. });
         let member_pointee =
             if let Kind::MemberPointer { pointee, .. } = kind { Some(pointee.kind()) } else { None };
-        let mut of_class = |test: fn(&mut Self, &'a Class<'a>) -> Res<'a, bool>| {
-            ty.class().map_or(Ok(false), |class| test(self, class))
-        };
         Ok(match question {
             "is_void" => ty.is(Scalar::Void),
             "is_integral" => ty.is_integer(),
@@ -160,37 +234,24 @@ impl<'a> Sema<'a> {
             "is_bounded_array" => matches!(kind, Kind::Array(_, Some(_))),
             "is_unbounded_array" => matches!(kind, Kind::Array(_, None)),
             "is_function" => matches!(kind, Kind::Function(_)),
-            "is_object" | "is_destructible" | "is_nothrow_destructible" => {
-                is_object || question != "is_object" && ty.reference().is_some()
-            }
+            "is_object" => is_object(ty),
             "is_member_pointer" => member_pointee.is_some(),
             "is_member_function_pointer" => matches!(member_pointee, Some(Kind::Function(_))),
             "is_member_object_pointer" => member_pointee.is_some_and(|it| !matches!(it, Kind::Function(_))),
             "is_enum" => ty.is_enum(),
             "is_scoped_enum" => ty.is_enum() && !ty.is_number(),
-            "is_class" => of_class(|_, class| Ok(!class.is_union()))?,
-            "is_union" => of_class(|_, class| Ok(class.is_union()))?,
-            "is_polymorphic" => of_class(Self::is_polymorphic)?,
-            "is_aggregate" => {
-                matches!(kind, Kind::Array(..) | Kind::Vector(..)) || of_class(Self::is_aggregate)?
-            }
-            "is_final" => of_class(|sema, class| {
-                Ok(sema.class_definition(class)?.is_some_and(|it| sema.is_final(it.decl)))
-            })?,
-            "is_abstract" | "has_virtual_destructor" if !of_class(Self::is_polymorphic)? => false,
-            "is_empty" if let Some(call) = ty.class().and_then(Class::lambda) => self.captures_nothing(call),
-            "is_empty" => {
-                ty.class().is_some() && !of_class(Self::is_polymorphic)? && self.layout(ty)?.is_empty
-            }
-            "is_trivially_destructible" | "has_trivial_destructor" | "is_literal_type" => {
-                self.lacks_own(ty, &[sym::DESTRUCTOR])?
-            }
-            "is_trivially_copyable" | "has_trivial_copy" | "has_trivial_assign" => {
-                is_object && self.is_trivial(ty, false)?
-            }
-            "is_trivial" | "is_pod" | "has_trivial_constructor" => is_object && self.is_trivial(ty, true)?,
-            "is_standard_layout" if self.is_trivial(ty, false)? => is_object,
-            _ => return self.unknown_about("'{}' is not evaluated for this type", name),
+            _ => return self.object_trait(question, ty, name),
         })
     }
+}
+
+fn is_object(ty: Ty<'_>) -> bool {
+    !matches!(ty.kind(), Kind::Reference(..) | Kind::Function(_) | Kind::Scalar(Scalar::Void))
+}
+
+fn promise_in(question: &str) -> Option<Promise> {
+    [("nothrow", Promise::Quiet), ("trivial", Promise::Trivial)]
+        .into_iter()
+        .find(|(word, _)| question.contains(word))
+        .map(|it| it.1)
 }

@@ -17,10 +17,8 @@ impl<'a> Sema<'a> {
             ("remove_cvref", _) => without(ty.without_reference(), true, true),
             ("remove_reference_t" | "remove_reference", _) => ty.without_reference(),
             ("remove_pointer", _) => ty.pointee().unwrap_or(ty),
-            ("remove_extent", _) => element_of(ty).unwrap_or(ty),
-            ("remove_all_extents", _) => {
-                std::iter::successors(Some(ty), |&ty| element_of(ty)).last().unwrap_or(ty)
-            }
+            ("remove_extent", _) => ty.element().unwrap_or(ty),
+            ("remove_all_extents", _) => ty.innermost_element(),
             ("Complex", _) => self.types.get(Kind::Complex(ty.unqualified())),
             ("decay", _) => self.types.decayed(ty.without_reference()),
             ("add_pointer", _) => self.types.pointer(ty.without_reference()),
@@ -35,10 +33,6 @@ impl<'a> Sema<'a> {
             _ => return self.unknown_about("the type '{}' is not followed", name),
         })
     }
-}
-
-pub fn element_of(ty: Ty<'_>) -> Option<Ty<'_>> {
-    if let Kind::Array(element, _) = ty.kind() { Some(element.qualified(ty.quals)) } else { None }
 }
 
 /// A character type takes the first pair of its size.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::sema::failure::unless_invalid;
 use crate::sema::value::{Binding, Frame, Place};
-use crate::sema::{Category, Function, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
+use crate::sema::{Category, Class, Function, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
 use crate::source::sym;
 use crate::syntax::ast::Specifiers;
 
@@ -85,6 +85,31 @@ impl<'a> Sema<'a> {
         let outer =
             if let Some(Value::Closure(outer)) = unless_invalid(self.load(closure))? { outer } else { None };
         Ok(Frame { outer, ..Frame::default() })
+    }
+
+    /// A lambda keeps its own copy of what it does not capture by reference.
+    pub(super) fn closure(
+        &mut self,
+        lambda: &Class<'a>,
+        init_captures: &[&'a Node<'a>],
+    ) -> Res<'a, Value<'a>> {
+        let Some(around) = self.evaluation.frame else { return Ok(Value::Closure(None)) };
+        for capture in init_captures {
+            if let Op::Variable(variable) = capture.op {
+                self.define(variable)?;
+            }
+        }
+        if lambda.captures().iter().all(|it| it.by_reference) {
+            return Ok(Value::Closure(Some(around)));
+        }
+        let own = &*self.arena.alloc(Frame { outer: Some(around), ..Frame::default() });
+        for binding in around.bindings().filter(|it| self.captures_by_copy(lambda, it.variable.name)) {
+            let Place { cells, index, .. } = binding.place.get();
+            cells
+                .get(index)
+                .inspect(|cell| self.bind(own, binding.variable, self.store(self.copied(cell.get()))));
+        }
+        Ok(Value::Closure(Some(own)))
     }
 
     /// Whether neither evaluating an argument nor handing it on can change any variable.

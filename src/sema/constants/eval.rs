@@ -7,7 +7,9 @@ use std::cell::Cell;
 
 use super::arithmetic;
 use crate::sema::value::{Frame, Place};
-use crate::sema::{Category, Class, Env, Fail, FailureKind, Kind, Node, Op, Res, Sema, Space, Ty, Value};
+use crate::sema::{
+    Category, Class, Env, Fail, FailureKind, Kind, Node, Op, Res, Sema, Space, Ty, Unresolved, Value,
+};
 use crate::source::{Symbol, sym};
 use crate::syntax::Outline;
 use crate::syntax::ast::{Expr, OpenClSpace, Scalar, Span};
@@ -156,13 +158,8 @@ impl<'a> Sema<'a> {
             Op::Intrinsic(name, args) => return self.intrinsic_value(name, args, node.ty),
             Op::Aggregate(parts) => return self.object(node.ty, parts, true),
             Op::Default { zeroed } => return self.default_value(node.ty, zeroed),
-            Op::Closure(captures) => {
-                for capture in captures {
-                    if let (Op::Variable(variable), Some(_)) = (capture.op, self.evaluation.frame) {
-                        self.define(variable)?;
-                    }
-                }
-                Some(Value::Closure(self.evaluation.frame))
+            Op::Closure(captures) if let Some(lambda) = node.ty.class() => {
+                return self.closure(lambda, captures);
             }
             Op::Deferred(deferred) => {
                 // Outside a call nothing can be changed, so only the object itself matters.
@@ -172,7 +169,7 @@ impl<'a> Sema<'a> {
                 let resolved = self.resolve_deferred(deferred)?;
                 return self.value(resolved);
             }
-            Op::Unclear(operands, why) | Op::Unresolved { operands, why, .. } => {
+            Op::Unclear(operands, why) | Op::Unresolved(operands, &Unresolved { why, .. }) => {
                 return Err(self.unresolved_value(node, operands, why));
             }
             Op::Statements(statements, scope) => return self.value_of_statements(statements, scope),
@@ -209,7 +206,9 @@ impl<'a> Sema<'a> {
     fn unresolved_value(&mut self, node: &'a Node<'a>, operands: &[&'a Node<'a>], why: Fail<'a>) -> Fail<'a> {
         // C has no constant functions, so an undeclared one needs no header to be ruled out.
         let is_call = match node.op {
-            Op::Unresolved { span, .. } => self.stream.tokens[span.end as usize].sym == sym::L_PAREN,
+            Op::Unresolved(_, &Unresolved { span, .. }) => {
+                self.stream.tokens[span.end as usize].sym == sym::L_PAREN
+            }
             _ => false,
         };
         if !self.is_cpp && is_call && why.undeclared().is_some_and(|name| !looks_like_macro(name.text())) {

@@ -18,10 +18,10 @@ impl<'a> Sema<'a> {
             ("is_constant_evaluated", _) => Value::Int(self.evaluation.is_required.into()),
             ("constant_p", _) => match first() {
                 Err(fail) if fail.is_doubt() || !self.evaluation.is_required => return Err(fail),
-                Ok(value) if self.evaluation.frame.is_some() || matches!(value, Value::Pointer(_)) => {
-                    return self.unknown_about("'{}' is not evaluated here", name);
+                value if self.evaluation.frame.is_none() && args.iter().all(|it| it.ty.is_number()) => {
+                    Value::Int(value.is_ok().into())
                 }
-                value => Value::Int(value.is_ok().into()),
+                _ => return self.unknown_about("'{}' is not evaluated here", name),
             },
             ("expect" | "expect_with_probability" | "unpredictable" | "launder", _) => first()?,
             ("assume", _) => Value::Stateless,

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::arithmetic::{bits_and_sign, truncate};
 use crate::sema::value::Place;
-use crate::sema::{Category, Fail, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
+use crate::sema::{Category, Fail, Kind, Node, Op, Res, Sema, Storage, Ty, Unresolved, Value, Variable};
 use crate::syntax::ast::{Init, Specifiers};
 
 impl<'a> Sema<'a> {
@@ -18,7 +18,7 @@ impl<'a> Sema<'a> {
         let new = self.value(value);
         self.evaluation.target = outer;
         let new = if let Op::Field(_, field) = target.op { self.as_stored_in(field, new?)? } else { new? };
-        let cell = self.cell(place)?;
+        let cell = self.cell_at(place)?;
         if matches!(cell.get(), Value::Runtime) {
             return self.not_constant();
         }
@@ -115,7 +115,7 @@ impl<'a> Sema<'a> {
             Op::Deref(pointer) => self.value(pointer)?,
             Op::Constant(value) => value,
             Op::Call(_) | Op::IndirectCall(..) => self.call_value_of(node)?,
-            Op::Unclear(operands, why) | Op::Unresolved { operands, why, .. } => {
+            Op::Unclear(operands, why) | Op::Unresolved(operands, &Unresolved { why, .. }) => {
                 return Err(self.surest(why, operands));
             }
             _ => return self.not_constant(),
@@ -172,13 +172,13 @@ impl<'a> Sema<'a> {
         })
     }
 
-    fn cell(&self, place: Place<'a>) -> Res<'a, &'a Cell<Value<'a>>> {
+    fn cell_at(&self, place: Place<'a>) -> Res<'a, &'a Cell<Value<'a>>> {
         place.cells.get(place.index).map_or_else(|| self.not_constant(), Ok)
     }
 
     /// What is at a place, once any pending initialiser has run.
     fn content(&mut self, place: Place<'a>) -> Res<'a, Value<'a>> {
-        let variable = match self.cell(place)?.get() {
+        let variable = match self.cell_at(place)?.get() {
             Value::Pending(variable) => variable,
             value => return Ok(value),
         };
@@ -221,7 +221,11 @@ impl<'a> Sema<'a> {
         let (Value::Int(whole), Some(width @ 1..)) = (value, self.bit_width(field)?) else {
             return Ok(value);
         };
-        let is_signed = bits_and_sign(self.variable_type(field)?).is_some_and(|(_, is_signed)| is_signed);
+        let ty = match self.variable_type(field)? {
+            ty if let Kind::Enum(it) = ty.kind() => self.storage_type(it)?,
+            ty => ty,
+        };
+        let is_signed = bits_and_sign(ty).is_some_and(|(_, is_signed)| is_signed);
         Ok(Value::Int(truncate(whole, width, is_signed)))
     }
 

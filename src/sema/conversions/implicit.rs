@@ -20,7 +20,7 @@ pub enum Rank {
 }
 
 /// Which conversions a context allows.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Allow {
     Standard,
     Implicit,

@@ -2,7 +2,7 @@
 
 use super::implicit::{Allow, Conversion, MAX_BASE_DISTANCE, Rank};
 use crate::options::LaxVectors;
-use crate::sema::{Category, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Value, VectorKind};
+use crate::sema::{Category, Kind, Node, Op, Quals, Res, Sema, Space, Ty, VectorKind};
 use crate::syntax::ast::{OpenClSpace, Scalar};
 
 /// Distances that put a pointer's conversions after those to any base, and in this order.
@@ -22,8 +22,6 @@ impl<'a> Sema<'a> {
         if is_same && from.category == Category::Prvalue {
             return Ok(Conversion::new(from, to, Rank::Exact));
         }
-        let is_null = source.kind() == Kind::Null
-            || source.is_integer() && matches!(from.op, Op::Constant(Value::Int(0)));
         let is_pointer = |ty: Ty<'a>| matches!(ty.kind(), Kind::Pointer(_) | Kind::MemberPointer { .. });
         let (rank, distance) = match (source.kind(), to.kind()) {
             _ if is_same => (Rank::Exact, 0),
@@ -34,7 +32,9 @@ impl<'a> Sema<'a> {
             _ if source.is_number() && to.is_number() && !(to.is_enum() && self.is_cpp) => {
                 self.arithmetic_rank(source, to)?
             }
-            _ if is_null && (is_pointer(to) || to.kind() == Kind::Null) => (Rank::Conversion, 0),
+            _ if from.is_null_constant() && (is_pointer(to) || to.kind() == Kind::Null) => {
+                (Rank::Conversion, 0)
+            }
             (Kind::Pointer(pointee), Kind::Pointer(target)) => {
                 return self.pointer_conversion(from, pointee, target, to);
             }

@@ -97,8 +97,7 @@ impl<'a> Sema<'a> {
     /// The one built-in type that a class converts to, for use as an operand.
     pub fn builtin_operand(&mut self, from: &'a Node<'a>) -> Res<'a, &'a Node<'a>> {
         let Some(class) = from.ty.known()?.class() else { return Ok(from) };
-        if let Some(call) =
-            self.call_operator(class)?.filter(|it| it.head.is_none() && self.captures_nothing(it.decl))
+        if let Some(call) = self.call_operator(class)?.filter(|it| it.head.is_none() && !class.has_captures())
         {
             let function = self.function_instance(call, &[]);
             let function = self.function_node(function)?;

@@ -187,7 +187,10 @@ impl<'a> Sema<'a> {
             !only_provided_count || is_user_provided(it.decl) || it.has(Specifiers::EXPLICIT)
         };
         Ok(!self.is_cpp
-            || class.lambda().is_none() && !self.own_functions(class, sym::CONSTRUCTOR)?.iter().any(counts))
+            || class.lambda().is_none()
+                && !self.own_functions(class, sym::CONSTRUCTOR)?.iter().any(counts)
+                && !self.fields(class)?.iter().any(|field| field.has(Specifiers::ACCESS))
+                && !self.is_polymorphic(class)?)
     }
 
     /// Whether all objects of the type are alike, as those of `integral_constant` are.

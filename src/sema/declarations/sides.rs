@@ -5,7 +5,7 @@ use crate::sema::{Declared, Env, Function, Sema};
 use crate::syntax::ast::Specifiers;
 
 /// Which processor a function is compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Host,
     Device,

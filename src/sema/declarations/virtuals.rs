@@ -3,7 +3,7 @@
 use crate::sema::names::declare::is_definition;
 use crate::sema::{Class, Declared, Res, Sema};
 use crate::source::sym;
-use crate::syntax::ast::{Decl, Specifiers};
+use crate::syntax::ast::Specifiers;
 
 const VIRTUAL: Specifiers = Specifiers::VIRTUAL.union(Specifiers::OVERRIDE);
 
@@ -33,17 +33,18 @@ impl<'a> Sema<'a> {
             return None;
         }
         let mut own = self.final_overriders(class).ok()?.iter().filter(|it| it.home.class() == Some(class));
-        let is_pure = |it: &Declared<'a>| {
-            self.tokens(it.decl.span).iter().rev().take(3).any(|it| it.sym == sym::ASSIGN)
-        };
-        own.find(|it| !is_definition(it.decl) && !it.has(Specifiers::INLINE) && !is_pure(it)).copied()
+        own.find(|it| !is_definition(it.decl) && !it.has(Specifiers::INLINE | Specifiers::PURE)).copied()
     }
 
     pub(in crate::sema) fn is_polymorphic(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
         Ok(!self.final_overriders(class)?.is_empty())
     }
 
-    pub fn is_final(&self, decl: &Decl<'a>) -> bool {
-        self.tokens(decl.span).iter().take_while(|it| it.sym != sym::L_BRACE).any(|it| it.sym == sym::FINAL)
+    pub(in crate::sema) fn is_abstract(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
+        // Every class has a destructor of its own.
+        let is_pure = |it: &Declared<'a>| {
+            it.has(Specifiers::PURE) && (it.name() != sym::DESTRUCTOR || it.home.class() == Some(class))
+        };
+        Ok(self.final_overriders(class)?.iter().any(is_pure))
     }
 }

@@ -42,18 +42,11 @@ impl<'a> Sema<'a> {
     /// The copies that a lambda makes of the variables called `names`.
     pub fn copied_captures(&mut self, lambda: &'a Class<'a>, names: &[Symbol]) -> Arguments<'a> {
         let Declared { decl, home, .. } = lambda.declared;
-        let tokens = self.tokens(decl.span);
-        let (list, rest) =
-            tokens.split_at(tokens.iter().position(|it| it.sym == sym::R_BRACKET).unwrap_or(0));
-        let is_copied = |name| match list.windows(2).find(|pair| pair[1].sym == name) {
-            Some(pair) => matches!(pair[0].sym, sym::L_BRACKET | sym::COMMA),
-            None => {
-                list.get(1).is_some_and(|it| it.sym == sym::ASSIGN) && rest.iter().any(|it| it.sym == name)
-            }
-        };
         let mut copies = Arguments::new();
-        for &name in names.iter().filter(|&&name| is_copied(name)) {
-            if let Ok(Some(Entity::Variable(variable))) = self.find(name, decl.span.start, home, Want::Any)
+        for &name in names {
+            if self.captures_by_copy(lambda, name)
+                && let Ok(Some(Entity::Variable(variable))) =
+                    self.find(name, decl.span.start, home, Want::Any)
                 && matches!(variable.storage, Storage::Automatic | Storage::Parameter)
                 && variable.decl.is_none_or(|it| it.span.start < decl.span.start)
             {
@@ -64,7 +57,11 @@ impl<'a> Sema<'a> {
         copies
     }
 
-    pub(in crate::sema) fn captures_nothing(&self, lambda: &Decl<'a>) -> bool {
-        self.tokens(lambda.span).get(1).is_some_and(|it| it.sym == sym::R_BRACKET)
+    pub(in crate::sema) fn captures_by_copy(&self, lambda: &Class<'a>, name: Symbol) -> bool {
+        let is_by_copy =
+            |name| lambda.captures().iter().find(|it| it.name == name).map(|it| !it.by_reference);
+        is_by_copy(name).unwrap_or_else(|| {
+            is_by_copy(sym::EMPTY) == Some(true) && self.mentions(lambda.declared.decl.span, name)
+        })
     }
 }

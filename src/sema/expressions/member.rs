@@ -74,10 +74,8 @@ impl<'a> Sema<'a> {
             _ => return self.resolve(name, scope, Want::Any),
         };
         self.at = part.at;
-        match self.find_in_type(class, part.id, Want::Any)? {
-            Some(entity) => self.apply_written_args(entity, part, scope),
-            None => self.invalid_about("no member '{}' was found", part.id),
-        }
+        let entity = self.find_member(class, part.id, scope, Want::Any)?;
+        self.apply_written_args(entity, part, scope)
     }
 
     pub(in crate::sema) fn field_of(
@@ -156,6 +154,9 @@ impl<'a> Sema<'a> {
     }
 
     pub(in crate::sema) fn as_index(&mut self, index: &'a Node<'a>) -> Res<'a, &'a Node<'a>> {
+        if index.ty.is_integer() {
+            return Ok(index);
+        }
         let ty = self.types.scalar(Scalar::Long);
         self.convert(index, ty).or_else(|fail| Ok(self.unclear(ty, &[index], self.tolerate(fail)?)))
     }

@@ -1,6 +1,7 @@
 //! From written expressions to typed ones.
 
 pub mod call;
+pub mod candidate;
 pub mod lambda;
 pub mod member;
 pub mod named;

@@ -7,16 +7,16 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use crate::sema::conversions::implicit::{Allow, Conversion, Rank};
+use super::candidate::{Candidate, Fit};
+use crate::sema::conversions::implicit::Allow;
 use crate::sema::declarations::sides::Side;
 use crate::sema::failure::unless_invalid;
+use crate::sema::memo::Interned;
 use crate::sema::names::declare::is_definition;
-use crate::sema::names::redeclaration::is_overloadable;
-use crate::sema::templates::arguments::Given;
-use crate::sema::templates::pattern::Shape;
-use crate::sema::{Arg, Call, Declared, Env, Fail, Function, Node, Op, Res, Sema, Ty};
+use crate::sema::templates::arguments::{Given, spelling};
+use crate::sema::{Call, Category, Declared, Env, Fail, Function, Kind, Node, Op, Res, Sema, Ty};
 use crate::source::sym;
-use crate::syntax::ast::{BodyRef, Init, RefKind, Specifiers};
+use crate::syntax::ast::{BodyRef, Init, Specifiers};
 
 pub struct CallSite<'s, 'a> {
     pub explicit: Option<&'s [Given<'a>]>,
@@ -43,33 +43,49 @@ impl<'s, 'a> CallSite<'s, 'a> {
             caller,
         }
     }
-}
 
-#[derive(Clone, Copy)]
-pub(super) enum Fit<'a> {
-    /// The object of a function that takes none.
-    Any,
-    Known(Conversion<'a>),
-    Unknown(&'a Node<'a>, Ty<'a>, Fail<'a>),
-}
-
-pub struct Candidate<'a> {
-    pub function: &'a Function<'a>,
-    /// The object's, unless this is a free operator, and then each argument's.
-    pub(super) fits: SmallVec<[Fit<'a>; 4]>,
-    pub(super) has_object_fit: bool,
-    /// Why it may not be viable.
-    doubt: Option<Fail<'a>>,
-}
-
-impl Candidate<'_> {
-    /// Whether a built-in operand has to become a class object.
-    pub fn wraps_an_operand(&self, operands: &[&Node<'_>]) -> bool {
-        let is_user = |fit: &Fit<'_>| matches!(fit, Fit::Known(conversion) if conversion.rank == Rank::User);
-        self.fits.iter().zip(operands).any(|(fit, operand)| is_user(fit) && operand.ty.class().is_none())
-            || self.fits.iter().all(is_user)
+    /// The object and the arguments, as a function takes them.
+    pub(super) fn operands_for(&self, function: Declared<'a>) -> (Option<&'a Node<'a>>, &'s [&'a Node<'a>]) {
+        match self.args {
+            [object, args @ ..] if self.is_operator && function.class().is_some() => (Some(*object), args),
+            args => (self.object, args),
+        }
     }
 }
+
+/// All that the choice among overloads depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Question<'a> {
+    candidates: Interned,
+    explicit: Option<Interned>,
+    /// The object if there is one, and the arguments.
+    operands: SmallVec<[Operand<'a>; 2]>,
+    has_object: bool,
+    is_operator: bool,
+    allow: Allow,
+    takes_explicit: bool,
+    caller: Option<Side>,
+    probing: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Operand<'a> {
+    ty: Ty<'a>,
+    category: Category,
+    is_null: bool,
+}
+
+impl<'a> Operand<'a> {
+    /// `None` where more than these facts decide what the node converts to.
+    fn of(node: &Node<'a>) -> Option<Self> {
+        let is_plain =
+            node.ty.doubt().is_none() && node.ty.kind() != Kind::Pending && !matches!(node.op, Op::String(_));
+        is_plain.then(|| Self { ty: node.ty, category: node.category, is_null: node.is_null_constant() })
+    }
+}
+
+/// The function that a call chooses, and why it may not be viable.
+pub type Choice<'a> = (&'a Function<'a>, Option<Fail<'a>>);
 
 impl<'a> Sema<'a> {
     pub(in crate::sema) fn call_best(
@@ -78,14 +94,64 @@ impl<'a> Sema<'a> {
         site: &CallSite<'_, 'a>,
     ) -> Res<'a, &'a Node<'a>> {
         let best = self.best_candidate(candidates, site)?;
+        if let (Some(class), Some(caller)) = (best.function.class(), site.caller)
+            && self.probing
+            && best.function.has(Specifiers::ACCESS)
+            && site.object.is_none_or(|it| it.ty.class() == Some(class))
+        {
+            self.check_access(class, caller)?;
+        }
         self.call_candidate(&best)
     }
 
+    /// Templates repeat a call with the same types many times, so its outcome is remembered.
     pub(in crate::sema) fn best_candidate(
         &mut self,
         candidates: &[Declared<'a>],
         site: &CallSite<'_, 'a>,
     ) -> Res<'a, Candidate<'a>> {
+        let Some(question) = self.question(candidates, site) else { return self.choose(candidates, site) };
+        let cell = self.cell(|memo| &mut memo.choices, question);
+        if cell.is_busy(self.target) {
+            return self.choose(candidates, site);
+        }
+        let mut fresh = None;
+        let choice = self.track(cell, |sema| {
+            let best = fresh.insert(sema.choose(candidates, site)?);
+            Ok((best.function, best.doubt))
+        });
+        match (fresh, choice) {
+            (Some(best), _) => Ok(best),
+            (None, Ok((function, doubt))) => self.fit_arguments(function, doubt, site),
+            (None, Err(fail)) => Err(fail),
+        }
+    }
+
+    /// `None` where the choice is too quick, or depends on too much, to be worth remembering.
+    fn question(&mut self, candidates: &[Declared<'a>], site: &CallSite<'_, 'a>) -> Option<Question<'a>> {
+        if candidates.len() < 2 && candidates.iter().all(|it| it.params().is_empty()) {
+            return None;
+        }
+        let CallSite { object, args, is_operator, allow, takes_explicit, .. } = *site;
+        let operands = object.iter().chain(args).map(|node| Operand::of(node)).collect::<Option<_>>()?;
+        let explicit = match site.explicit {
+            Some(givens) => Some(self.memo.spelled_args.intern(self.arena, &spelling(givens)?)),
+            None => None,
+        };
+        Some(Question {
+            candidates: self.memo.overload_sets.intern(self.arena, candidates),
+            explicit,
+            operands,
+            has_object: object.is_some(),
+            is_operator,
+            allow,
+            takes_explicit,
+            caller: site.caller.and_then(|scope| self.calling_side(scope)),
+            probing: self.probing,
+        })
+    }
+
+    fn choose(&mut self, candidates: &[Declared<'a>], site: &CallSite<'_, 'a>) -> Res<'a, Candidate<'a>> {
         let name = candidates.first().map_or(sym::EMPTY, |it| it.name());
         let mut viable = SmallVec::<[Candidate<'a>; 2]>::new();
         for &declared in candidates {
@@ -138,148 +204,6 @@ impl<'a> Sema<'a> {
             }
         }
         Ok(to_call)
-    }
-
-    fn candidate(&mut self, declared: Declared<'a>, site: &CallSite<'_, 'a>) -> Res<'a, Candidate<'a>> {
-        let Some(signature) = declared.signature() else { return self.invalid("it is not a function") };
-        let is_member = declared.home.class().is_some() && !declared.has(Specifiers::FRIEND);
-        let (object, args) = match site.args {
-            [object, args @ ..] if site.is_operator && is_member => (Some(*object), args),
-            args => (site.object, args),
-        };
-        let params = signature.params;
-        let has_pack = params.iter().any(|param| param.is_pack);
-        let required =
-            params.iter().take_while(|param| param.default.is_none()).filter(|param| !param.is_pack).count();
-        let is_open = has_pack || signature.variadic || !self.is_cpp && params.is_empty();
-        if args.len() < required || args.len() > params.len() && !is_open {
-            return self.invalid("the number of arguments is wrong");
-        }
-        let (function, mut doubt) = self.instance_for_call(declared, site, args)?;
-        match self.attributes_allow(function, site) {
-            Ok(true) => {}
-            Err(fail) if fail.is_doubt() => doubt = Some(fail),
-            _ => return self.invalid("an attribute rules the function out"),
-        }
-        let mut fits = SmallVec::with_capacity(args.len() + 1);
-        let has_object_fit = is_member || !site.is_operator;
-        if has_object_fit {
-            fits.push(match object.filter(|_| function.takes_object()) {
-                Some(object) => Fit::Known(self.object_conversion(object, function)?),
-                None => Fit::Any,
-            });
-        }
-        let params = self.parameters(function)?.list;
-        if params.iter().skip(args.len()).any(|it| it.default.is_none())
-            || args.len() > params.len() && has_pack && !signature.variadic
-        {
-            return self.invalid("the number of arguments is wrong");
-        }
-        for (index, &arg) in args.iter().enumerate() {
-            let Some(param) = params.get(index) else {
-                fits.push(Fit::Known(Conversion::new(arg, arg.ty, Rank::Ellipsis)));
-                continue;
-            };
-            fits.push(match self.conversion(arg, param.ty, site.allow) {
-                Ok(conversion) => Fit::Known(conversion),
-                // C's only conversions that fail are errors elsewhere, or ones that we lack.
-                Err(fail) if fail.is_doubt() || !self.is_cpp && !is_overloadable(declared) => {
-                    Fit::Unknown(arg, param.ty, doubt.get_or_insert(self.as_doubt(fail)))
-                }
-                Err(fail) => return Err(fail),
-            });
-        }
-        Ok(Candidate { function, fits, has_object_fit, doubt })
-    }
-
-    /// Whether the conditions of `explicit(..)` and of the `enable_if` attribute let the function be called.
-    fn attributes_allow(&mut self, function: &'a Function<'a>, site: &CallSite<'_, 'a>) -> Res<'a, bool> {
-        for attribute in function.declared.decl.attributes {
-            let must_hold = match attribute.name.text() {
-                "enable_if" => true,
-                "explicit" if !site.takes_explicit => false,
-                _ => continue,
-            };
-            let (Some(&condition), scope) = (attribute.args.first(), self.parameters(function)?.scope) else {
-                continue;
-            };
-            let value = self.probe(|sema| match sema.given(condition, scope)? {
-                Given::Expr(node) => sema.required_integer(node),
-                _ => sema.unknown("a condition was not understood"),
-            });
-            // `enable_if` may read the arguments, which are not bound here.
-            if (value.map_err(|fail| if must_hold { self.as_doubt(fail) } else { fail })? != 0) != must_hold {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn instance_for_call(
-        &mut self,
-        declared: Declared<'a>,
-        site: &CallSite<'_, 'a>,
-        args: &[&'a Node<'a>],
-    ) -> Res<'a, (&'a Function<'a>, Option<Fail<'a>>)> {
-        let (function, doubt) = if declared.params().is_empty() {
-            if site.explicit.is_some() {
-                return self.invalid("it is not a template");
-            }
-            (self.function_instance(declared, &[]), None)
-        } else {
-            let mut deduction = self.start_deduction(declared, site.explicit.unwrap_or_default())?;
-            let patterns = self.patterns(declared);
-            if !self.unify_call(patterns, args, &mut deduction) {
-                return self.invalid("template arguments cannot be deduced");
-            }
-            // As in Clang, a plain parameter rules a candidate out before substitution can run away.
-            for (pattern, &arg) in patterns.iter().take_while(|it| it.expanded().is_none()).zip(args) {
-                if let Shape::Known(Arg::Type(ty)) = pattern.shape
-                    && (ty.without_reference().class().is_some() || arg.ty.class().is_some())
-                    && self.conversion(arg, ty, site.allow).is_err_and(|fail| !fail.is_doubt())
-                {
-                    return self.invalid("an argument does not convert");
-                }
-            }
-            let template_args = self.finish_deduction(&mut deduction, &[declared])?;
-            (self.function_instance(declared, &template_args), deduction.doubt)
-        };
-        match self.viability(function) {
-            Ok(()) => Ok((function, doubt)),
-            Err(fail) if fail.is_doubt() => Ok((function, Some(fail))),
-            Err(fail) => Err(fail),
-        }
-    }
-
-    pub(in crate::sema) fn object_conversion(
-        &mut self,
-        object: &'a Node<'a>,
-        function: &'a Function<'a>,
-    ) -> Res<'a, Conversion<'a>> {
-        let (Some(class), Some(signature)) = (function.class(), function.declared.signature()) else {
-            return self.invalid("it is not a member");
-        };
-        let this = self.class_type(class).qualified(signature.this_qualifiers.into());
-        let takes_category = match signature.this_reference {
-            Some(RefKind::Lvalue) => object.is_lvalue() || this.quals.is_const,
-            Some(RefKind::Rvalue) => !object.is_lvalue(),
-            None => true,
-        };
-        if !takes_category || !this.quals.covers(object.ty.quals) {
-            return self.invalid("the object does not bind");
-        }
-        let to = self.types.reference(this, signature.this_reference.unwrap_or(RefKind::Lvalue));
-        Ok(match object.ty.class() {
-            Some(own) if own == class => Conversion::new(object, to, Rank::Exact),
-            _ => match self.base_path(object.ty, this) {
-                Ok(Some(path)) => self.base_of(object, &path, to),
-                other => {
-                    let why =
-                        other.err().unwrap_or_else(|| self.doubt_about("'{}' is not a base", class.name));
-                    Conversion::new(self.unclear(to, &[object], why), to, Rank::Exact)
-                }
-            },
-        })
     }
 
     pub(in crate::sema) fn call_candidate(&mut self, candidate: &Candidate<'a>) -> Res<'a, &'a Node<'a>> {

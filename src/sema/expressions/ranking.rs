@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::overload::{Candidate, Fit};
+use super::candidate::{Candidate, Fit};
 use crate::sema::conversions::implicit::Conversion;
 use crate::sema::names::declare::is_definition;
-use crate::sema::{Function, Node, Rank, Sema, Side, Ty, has_attribute};
+use crate::sema::{Function, Node, Rank, Sema, Side, Ty};
 use crate::syntax::ast::{RefKind, Specifiers};
 
 impl<'a> Sema<'a> {
@@ -39,7 +39,7 @@ impl<'a> Sema<'a> {
         let sides = [(a.function, skip(a, b)), (b.function, skip(b, a))];
         let preference = |sema: &Self, it: &Function<'a>| {
             (
-                has_attribute(it.declared.decl, "enable_if"),
+                it.declared.decl.attributes.iter().filter(|it| it.name.text() == "enable_if").count(),
                 sema.side_preference(caller.unwrap_or(Side::Device), it),
             )
         };

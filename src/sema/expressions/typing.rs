@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use crate::sema::constants::arithmetic::{round, wrap};
 use crate::sema::names::lookup::{Want, last_part};
 use crate::sema::templates::packs::pack_length;
-use crate::sema::{Category, Env, Fail, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Value, address};
+use crate::sema::{
+    Category, Env, Fail, Kind, Node, Op, Quals, Res, Sema, Space, Ty, Unresolved, Value, address,
+};
 use crate::source::sym;
 use crate::syntax::ast::{
     CastKind, Designator, Expr, ExprKind, Init, OpenClSpace, Scalar, Span, Stmt, StmtKind, Type,
@@ -66,7 +68,7 @@ impl<'a> Sema<'a> {
     ) -> &'a Node<'a> {
         self.prvalue(
             self.types.unknown(why),
-            Op::Unresolved { operands: self.nodes(operands), span, scope, why },
+            Op::Unresolved(self.nodes(operands), self.arena.alloc(Unresolved { span, scope, why })),
         )
     }
 
@@ -185,8 +187,7 @@ impl<'a> Sema<'a> {
             }
             ExprKind::Fold { op, before, after } => self.fold(op, before, after, expr.span, scope)?,
             ExprKind::SizeOf(operand) | ExprKind::AlignOf(operand) => {
-                let layout =
-                    self.type_of_arg(operand, scope).and_then(|ty| self.layout(ty.without_reference()));
+                let layout = self.operand_layout(operand, scope);
                 let is_size = matches!(expr.kind, ExprKind::SizeOf(_));
                 self.constant_or_unclear(
                     layout.map(|it| if is_size { it.size } else { it.align }.into()),
@@ -201,14 +202,13 @@ impl<'a> Sema<'a> {
                 self.constant_or_unclear(length.map(|it| it as i128), Scalar::UnsignedLong)?
             }
             ExprKind::NoExcept(operand) => {
-                let is_quiet = calls_nothing(self.operand(operand, scope)?);
-                let why = self.doubt("'noexcept' is not evaluated");
-                let ty = self.types.scalar(Scalar::Bool);
-                if is_quiet { self.boolean(true) } else { self.unclear(ty, &[], why) }
+                let is_quiet = self.is_noexcept(operand, scope);
+                self.constant_or_unclear(is_quiet.map(i128::from), Scalar::Bool)?
             }
             ExprKind::Intrinsic(name, args) => self.type_intrinsic(name, args, scope)?,
-            ExprKind::OffsetOf(..) => {
-                self.type_intrinsic(crate::source::Symbol::identifier("__builtin_offsetof"), &[], scope)?
+            ExprKind::OffsetOf(ty, path) => {
+                let offset = self.offset_of(ty, path, scope);
+                self.constant_or_unclear(offset, Scalar::UnsignedLong)?
             }
             ExprKind::Generic(control, arms) => self.generic_selection(control, arms, scope)?,
             ExprKind::Lambda { call, init_captures } => self.lambda(call, init_captures, scope)?,
@@ -312,19 +312,4 @@ impl<'a> Sema<'a> {
         let ty = self.types.scalar(Scalar::Void);
         self.prvalue(ty, Op::Constant(Value::Stateless))
     }
-}
-
-fn calls_nothing(node: &Node<'_>) -> bool {
-    let mut is_quiet = node.ty.class().is_none()
-        && matches!(
-            node.op,
-            Op::Constant(_)
-                | Op::Variable(_)
-                | Op::Convert(_)
-                | Op::Unary(..)
-                | Op::Binary(..)
-                | Op::Assign { .. }
-        );
-    node.for_each_operand(|operand| is_quiet = is_quiet && crate::deep(|| calls_nothing(operand)));
-    is_quiet
 }

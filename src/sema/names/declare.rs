@@ -4,6 +4,7 @@ use super::lookup::{Found, Want};
 use super::members::Decls;
 use crate::sema::failure::UNDECLARED;
 use crate::sema::memo::Lazy;
+use crate::sema::types::Alias;
 use crate::sema::{
     Class, Declared, Entity, Env, Kind, Local, Res, Scope, ScopeKind, Sema, Storage, Template, Ty, Variable,
 };
@@ -84,8 +85,9 @@ impl<'a> Sema<'a> {
             DeclKind::Function(_) => Entity::Functions(all),
             DeclKind::Variable(_) | DeclKind::Bindings(..) => Entity::Variable(self.variable(declared)),
             DeclKind::Alias(written) => {
-                let ty = self.type_or_unknown(written, declared.home)?;
-                Entity::Type(self.types.aliased(name, ty))
+                let meaning = self.type_or_unknown(written, declared.home)?;
+                let alignment = self.written_alignment(declared.decl, declared.home).transpose();
+                Entity::Type(self.types.aliased(Alias { name, meaning, alignment }))
             }
             DeclKind::Class(_) => {
                 let class = self.plain_class(declared);

@@ -1,5 +1,7 @@
 //! Name lookup: through blocks, classes and namespaces.
 
+use smallvec::SmallVec;
+
 use super::members::declares_tag;
 use crate::sema::{
     Arg, Class, Declared, Entity, Env, FailureKind, Kind, Local, Op, Res, Scope, ScopeKind, Sema, Ty,
@@ -78,8 +80,7 @@ impl<'a> Sema<'a> {
                 self.find_in_namespace(namespace, part.id, Pos::MAX, want)?
             }
             Some(Entity::Type(ty)) => {
-                let found = self.find_in_type(ty, part.id, want)?;
-                return found.map_or_else(|| self.invalid_about("no member '{}' was found", part.id), Ok);
+                return self.find_member(ty, part.id, scope, want);
             }
             Some(_) => return self.unknown_about("what qualifies '{}' is no class or namespace", part.id),
         };
@@ -116,21 +117,9 @@ impl<'a> Sema<'a> {
                     element = element.or(Some(scope));
                     None
                 }
-                ScopeKind::Template(params, slots) => {
+                ScopeKind::Template(params, _) => {
                     let Some(index) = params.iter().position(|param| param.name == name) else { continue };
-                    let arg = match slots[index].get() {
-                        Some(Arg::Pack(pack)) => self.select(pack, element)?,
-                        Some(Arg::Unknown(fail)) if params[index].is_pack => return Err(fail),
-                        Some(Arg::Unknown(why)) if let TemplateParamKind::Value(ty) = params[index].kind => {
-                            let earlier = ScopeKind::Template(&params[..index], &slots[..index]);
-                            let earlier = self.scope(scope.parent.unwrap_or(scope), earlier);
-                            let ty = self.resolve_type(ty, earlier).and_then(Ty::known).or(Err(why))?;
-                            return Ok(Some(Entity::Expr(self.unclear(ty, &[], why))));
-                        }
-                        Some(arg) => arg,
-                        None => return Err(self.failure(FailureKind::Unbound, "'{}' is not deduced", name)),
-                    };
-                    Some(self.arg_entity(arg)?)
+                    Some(self.template_parameter(scope, index, element)?)
                 }
                 ScopeKind::Enum(it) => self.earlier_enumerator(it, name)?,
                 ScopeKind::Class(class) => self.find_from_inside(class, scope, name, at, want)?,
@@ -142,12 +131,10 @@ impl<'a> Sema<'a> {
                     imported = self.merge(imported, more);
                 }
                 (Some(Entity::Functions(more)), ScopeKind::Namespace(namespace)) => {
-                    let (own, nominated) = (self.may_declare(scope, name), imported);
-                    imported = self.merge(
-                        if own && !self.are_within(nominated, *namespace) { &[] } else { nominated },
-                        more,
-                    );
-                    if own || self.are_within(imported, *namespace) {
+                    let is_own = self.may_declare(scope, name);
+                    let hides_imported = is_own && !self.are_within(imported, *namespace);
+                    imported = if hides_imported { more } else { self.merge(imported, more) };
+                    if is_own || self.are_within(imported, *namespace) {
                         break;
                     }
                 }
@@ -161,6 +148,33 @@ impl<'a> Sema<'a> {
             }
         }
         Ok((!imported.is_empty()).then_some(Entity::Functions(imported)))
+    }
+
+    /// What the `index`th parameter of a template's scope stands for, in the turn `element` of an expansion.
+    fn template_parameter(
+        &mut self,
+        scope: Env<'a>,
+        index: usize,
+        element: Option<Env<'a>>,
+    ) -> Res<'a, Entity<'a>> {
+        let ScopeKind::Template(params, slots) = scope.kind else {
+            return self.unknown("there is no such parameter");
+        };
+        let param = &params[index];
+        match (slots[index].get(), param.kind) {
+            (Some(Arg::Pack(pack)), _) => self.arg_entity(self.select(pack, element)?),
+            // A value that is not known may still have a known type.
+            (Some(Arg::Unknown(why)), TemplateParamKind::Value(ty)) if !param.is_pack => {
+                let earlier = self.scope(
+                    scope.parent.unwrap_or(scope),
+                    ScopeKind::Template(&params[..index], &slots[..index]),
+                );
+                let ty = self.resolve_type(ty, earlier).and_then(Ty::known).or(Err(why))?;
+                Ok(Entity::Expr(self.unclear(ty, &[], why)))
+            }
+            (Some(arg), _) => self.arg_entity(arg),
+            (None, _) => Err(self.failure(FailureKind::Unbound, "'{}' is not deduced", param.name)),
+        }
     }
 
     /// What a `using namespace` brings in appears in the namespace around both it and the directive.
@@ -250,6 +264,21 @@ impl<'a> Sema<'a> {
         }
     }
 
+    /// A member that must be there, and within reach of `scope`.
+    pub(in crate::sema) fn find_member(
+        &mut self,
+        ty: Ty<'a>,
+        name: Symbol,
+        scope: Env<'a>,
+        want: Want,
+    ) -> Res<'a, Entity<'a>> {
+        let Some(found) = self.find_in_type(ty, name, want)? else {
+            return self.invalid_about("no member '{}' was found", name);
+        };
+        ty.class().map_or(Ok(()), |class| self.check_member_access(class, name, found, scope))?;
+        Ok(found)
+    }
+
     pub fn find_in_class(&mut self, class: &'a Class<'a>, name: Symbol, want: Want) -> Found<'a> {
         let scope = self.class_scope(class)?;
         if let Some(entity) = self.own_class_member(class, scope, name, Pos::MAX, want)? {
@@ -288,14 +317,24 @@ impl<'a> Sema<'a> {
         Ok(None)
     }
 
+    /// The functions of both lists, each once.
     pub(in crate::sema) fn merge(&self, a: &'a [Declared<'a>], b: &'a [Declared<'a>]) -> &'a [Declared<'a>] {
         if a.is_empty() || b.is_empty() || std::ptr::eq(a, b) {
             return if a.is_empty() { b } else { a };
         }
-        let mut all = bumpalo::collections::Vec::with_capacity_in(a.len() + b.len(), self.arena);
-        all.extend_from_slice_copy(a);
-        all.extend(b.iter().filter(|new| a.iter().all(|old| old.key() != new.key())));
-        all.into_bump_slice()
+        // Each list is a few runs, one for each scope, and a scope's run is in the same order in both.
+        let mut added = SmallVec::<[Declared<'a>; 16]>::new();
+        for run in b.chunk_by(|x, y| x.home == y.home) {
+            let own = &a[a.iter().position(|it| it.home == run[0].home).unwrap_or(a.len())..];
+            let shared = own.iter().zip(run).take_while(|(old, new)| old == new).count();
+            added.extend(run[shared..].iter().filter(|new| !own.contains(new)).copied());
+        }
+        if added.is_empty() {
+            return a;
+        }
+        self.arena.alloc_slice_fill_with(a.len() + added.len(), |index| {
+            *a.get(index).unwrap_or_else(|| &added[index - a.len()])
+        })
     }
 }
 

@@ -6,13 +6,14 @@ use super::lookup::{Found, Want, last_part, unqualified};
 use crate::sema::memo::Lazy;
 use crate::sema::{Class, Declared, Entity, Env, ScopeKind, Sema, name_of};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{self, Decl, DeclKind, ItemId, Members, Pos, Specifiers, Type, TypeKind, Variable};
+use crate::syntax::ast::{self, Decl, DeclKind, ItemId, Members, Pos, Specifiers, TypeKind};
 use crate::syntax::{Item, ItemKind};
 
 pub type Decls<'a> = SmallVec<[&'a Decl<'a>; 4]>;
 
 /// What a scope itself declares under one name.
 pub struct Member<'a> {
+    namespace: Option<ItemId>,
     decls: &'a [&'a Decl<'a>],
     entity: Lazy<'a, Option<Entity<'a>>>,
 }
@@ -26,41 +27,46 @@ impl<'a> Sema<'a> {
         at: Pos,
         want: Want,
     ) -> Found<'a> {
-        if let ScopeKind::Namespace(parent) = scope.kind {
-            let Some(first) = self.outline.lookup(parent, name).next() else { return Ok(None) };
-            if self.outline.item(first).kind == ItemKind::Namespace {
-                return Ok((self.outline.item(first).span.start <= at).then_some(Entity::Namespace(first)));
-            }
-        } else if !self.may_declare(scope, name) {
+        let is_namespace = matches!(scope.kind, ScopeKind::Namespace(_));
+        // There are too many instances of classes to remember what each of them lacks.
+        if !is_namespace && !self.may_declare(scope, name) {
             return Ok(None);
         }
         let member = self.memoized(
             |memo| &mut memo.members,
             (scope, name, want),
-            |sema| {
-                let decls = sema.wanted_decls(scope, name, want);
-                Ok(&*sema.arena.alloc(Member { decls, entity: Lazy::default() }))
-            },
+            |sema| Ok(sema.member_named(scope, name, want)),
         )?;
-        // `using A = A<int>;` names another `A`. A class's functions see all of its members.
-        let is_hidden = |first: &&Decl<'a>| match first.kind {
-            DeclKind::Alias(_) if (first.span.start..first.span.end).contains(&at) => true,
-            DeclKind::Variable(&Variable {
-                ty: Type { kind: TypeKind::Array(_, Some(length)), .. }, ..
-            }) if (length.span.start..length.span.end).contains(&at) => true,
-            _ => first.span.start > at && matches!(scope.kind, ScopeKind::Namespace(_)),
-        };
-        if member.decls.first().is_none_or(is_hidden) {
+        if let Some(inner) = member.namespace {
+            return Ok((self.outline.item(inner).span.start <= at).then_some(Entity::Namespace(inner)));
+        }
+        // A class's functions see all of its members.
+        if member
+            .decls
+            .first()
+            .is_none_or(|first| is_namespace && first.span.start > at || is_incomplete_at(first, at))
+        {
             return Ok(None);
         }
         // `std::abs` and `::abs` are each brought into the other, each as far as it was declared then.
-        if member.entity.is_busy(self.target) && matches!(scope.kind, ScopeKind::Namespace(_)) {
+        if is_namespace && member.entity.is_busy(self.target) {
             let earlier = &member.decls[..member.decls.partition_point(|decl| decl.span.end <= self.at)];
             if !earlier.is_empty() {
                 return self.nested(false, |sema| sema.declare_all(earlier, name, scope));
             }
         }
         self.force(&member.entity, |sema| sema.declare_all(member.decls, name, scope))
+    }
+
+    fn member_named(&mut self, scope: Env<'a>, name: Symbol, want: Want) -> &'a Member<'a> {
+        let first = if let ScopeKind::Namespace(parent) = scope.kind {
+            self.outline.lookup(parent, name).next()
+        } else {
+            None
+        };
+        let namespace = first.filter(|&it| self.outline.item(it).kind == ItemKind::Namespace);
+        let decls = if namespace.is_some() { &[] } else { self.wanted_decls(scope, name, want) };
+        self.arena.alloc(Member { namespace, decls, entity: Lazy::default() })
     }
 
     fn wanted_decls(&mut self, scope: Env<'a>, name: Symbol, want: Want) -> &'a [&'a Decl<'a>] {
@@ -76,9 +82,11 @@ impl<'a> Sema<'a> {
             Want::Any => {
                 // `typedef struct S S;` serves until `S` is defined.
                 tags.first().is_some_and(|tag| {
-                    others
-                        .iter()
-                        .all(|it| matches!(it.kind, DeclKind::Alias(_)) && tag.span.start <= it.span.end)
+                    others.iter().all(|it| {
+                        matches!(it.kind, DeclKind::Alias(_))
+                            && it.attributes.is_empty()
+                            && tag.span.start <= it.span.end
+                    })
                 })
             }
             Want::Scope | Want::Tag => !tags.is_empty(),
@@ -213,4 +221,16 @@ pub fn is_plain_declaration(decl: &Decl<'_>) -> bool {
                 && decl.name.is_none_or(|name| unqualified(name).is_some_and(|part| part.args.is_none()))
         }
     }
+}
+
+/// A name is not yet declared in its own type, so `using A = A<int>;` names another `A`.
+fn is_incomplete_at(decl: &Decl<'_>, at: Pos) -> bool {
+    let span = match decl.kind {
+        DeclKind::Alias(_) => decl.span,
+        DeclKind::Variable(variable) if let TypeKind::Array(_, Some(length)) = variable.ty.kind => {
+            length.span
+        }
+        _ => return false,
+    };
+    (span.start..span.end).contains(&at)
 }

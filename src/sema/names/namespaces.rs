@@ -38,7 +38,7 @@ impl<'a> Sema<'a> {
         want: Want,
     ) -> Found<'a> {
         let mut result = None;
-        for &(scope, since) in self.nominated(namespace) {
+        for &(scope, since) in self.declaring(namespace, name) {
             if since > at {
                 continue;
             }
@@ -56,6 +56,26 @@ impl<'a> Sema<'a> {
             };
         }
         Ok(result)
+    }
+
+    /// Those of `nominated` that may declare the name.
+    fn declaring(&mut self, namespace: ItemId, name: Symbol) -> &'a [(Env<'a>, Pos)] {
+        let cell = self.cell(|memo| &mut memo.declaring, (namespace, name));
+        if let Some(Ok(known)) = self.recall(cell) {
+            return known;
+        }
+        if cell.is_busy(self.target) || self.cell(|memo| &mut memo.nominated, namespace).is_busy(self.target)
+        {
+            return self.nominated(namespace);
+        }
+        let declaring = self.track(cell, |sema| {
+            let all = sema.nominated(namespace).iter().copied();
+            let may_declare = |&(scope, _): &(Env<'a>, Pos)| {
+                matches!(scope.kind, ScopeKind::Enum(_)) || sema.may_declare(scope, name)
+            };
+            Ok(bumpalo::collections::Vec::from_iter_in(all.filter(may_declare), sema.arena).into_bump_slice())
+        });
+        declaring.unwrap_or_default()
     }
 
     /// A namespace and all that it makes visible, each with the position from which it does.

@@ -4,22 +4,16 @@ use smallvec::smallvec;
 
 use crate::sema::conversions::implicit::Allow;
 use crate::sema::expressions::typing::Arguments;
-use crate::sema::{Category, Kind, Node, Op, Res, Sema, Storage, Ty, Variable};
+use crate::sema::{Category, Node, Op, Res, Sema, Storage, Ty, Variable};
 use crate::source::{Token, sym};
 use crate::syntax::Outline;
 use crate::syntax::ast::{Expr, Span};
 
 impl<'a> Sema<'a> {
-    /// Some object of the type, whose making is of no concern.
-    pub(in crate::sema) fn any_object(&self, mut ty: Ty<'a>, category: Category) -> &'a Node<'a> {
-        while let Kind::Array(element, _) = ty.kind() {
-            ty = element.qualified(ty.quals);
-        }
-        self.node(
-            ty,
-            if category == Category::Lvalue { category } else { Category::Xvalue },
-            Op::Runtime(&[]),
-        )
+    /// Some object of the type, or of its elements, whose making is of no concern.
+    pub(in crate::sema) fn any_object(&self, ty: Ty<'a>, category: Category) -> &'a Node<'a> {
+        let category = if category == Category::Lvalue { category } else { Category::Xvalue };
+        self.node(ty.innermost_element(), category, Op::Runtime(&[]))
     }
 
     /// The parts of an object that are classes, an array standing for one of its elements.

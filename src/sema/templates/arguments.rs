@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::sema::declarations::placeholder::placeholder_in;
 use crate::sema::names::lookup::{Want, last_part, unqualified};
 use crate::sema::{
-    Arg, Declared, Entity, Env, Fail, FailureKind, Node, Op, Res, ScopeKind, Sema, Template, Ty,
+    Arg, Declared, Entity, Env, Fail, FailureKind, Node, Op, Res, ScopeKind, Sema, Template, Ty, Value,
 };
 use crate::source::Symbol;
 use crate::syntax::ast::{
@@ -261,4 +261,17 @@ pub fn plain_name(written: TypeOrExpr<'_>) -> Option<Symbol> {
         _ => return None,
     };
     unqualified(*name).filter(|part| part.args.is_none()).map(|part| part.id)
+}
+
+/// Arguments as they are written, if they are only known types and integers.
+pub fn spelling<'a>(givens: &[Given<'a>]) -> Option<SmallVec<[Arg<'a>; 8]>> {
+    let mut args = SmallVec::with_capacity(givens.len());
+    for given in givens {
+        args.push(match *given {
+            Given::Type(ty) if ty.doubt().is_none() => Arg::Type(ty),
+            Given::Expr(&Node { ty, op: Op::Constant(value @ Value::Int(_)), .. }) => Arg::Value(ty, value),
+            _ => return None,
+        });
+    }
+    Some(args)
 }

@@ -80,10 +80,12 @@ impl<'a> Sema<'a> {
                 let holds = match *requirement {
                     Requirement::Type(ty) => sema.resolve_type(ty, scope).map(|_| true)?,
                     Requirement::Nested(constraint) => sema.satisfies(constraint, scope)?,
-                    Requirement::Expr { expr, concept, .. } => {
+                    Requirement::Expr { expr, is_noexcept, concept } => {
                         let node = sema.expr(expr, scope)?;
                         let ty = sema.type_with_category(node);
-                        concept.map_or(Ok(true), |concept| sema.models(Given::Type(ty), concept, scope))?
+                        (!is_noexcept || sema.is_noexcept(expr, scope)?)
+                            && concept
+                                .map_or(Ok(true), |concept| sema.models(Given::Type(ty), concept, scope))?
                     }
                 };
                 if !holds {

@@ -1,9 +1,7 @@
 //! The instances of class, alias and variable templates, and of concepts.
 
-use smallvec::SmallVec;
-
-use super::arguments::Given;
-use crate::sema::{Arg, Class, Declared, Entity, Env, Node, Op, Res, Sema, Template, Value};
+use super::arguments::{Given, spelling};
+use crate::sema::{Arg, Class, Declared, Entity, Env, Res, Sema, Template, Value};
 use crate::syntax::ast::{DeclKind, NamePart};
 
 impl<'a> Sema<'a> {
@@ -39,25 +37,8 @@ impl<'a> Sema<'a> {
         givens: &[Given<'a>],
     ) -> Res<'a, Entity<'a>> {
         // Most uses repeat an earlier one to the letter, which spares conversions and defaults.
-        let spelling = givens.iter().map(|given| match *given {
-            Given::Type(ty) if ty.doubt().is_none() => Some(Arg::Type(ty)),
-            Given::Expr(&Node { ty, op: Op::Constant(value @ Value::Int(_)), .. }) => {
-                Some(Arg::Value(ty, value))
-            }
-            _ => None,
-        });
-        let Some(spelling) = spelling.collect::<Option<SmallVec<[_; 8]>>>() else {
-            return self.instance_for(template, givens);
-        };
-        if let Some(known) = self
-            .memo
-            .spellings
-            .get(&(template, &spelling[..], self.probing))
-            .and_then(|cell| self.recall(cell))
-        {
-            return known;
-        }
-        let key = (template, &*self.arena.alloc_slice_copy(&spelling), self.probing);
+        let Some(spelling) = spelling(givens) else { return self.instance_for(template, givens) };
+        let key = (template, self.memo.spelled_args.intern(self.arena, &spelling), self.probing);
         self.memoized(|memo| &mut memo.spellings, key, |sema| sema.instance_for(template, givens))
     }
 
