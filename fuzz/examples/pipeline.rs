@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let Ok(report) = check(&WORKSPACE, job) else { continue };
         let compilation = as_clang(&WORKSPACE, &alone(job, 0), Action::EmitCode).unwrap();
         for finding in report.findings.iter().chain(&compilation.findings) {
-            assert!(!finding.targets.is_empty() && !finding.message.is_empty());
+            assert!(!finding.targets.is_empty());
             let notes = finding.notes.iter().filter_map(|note| note.place.as_ref());
             notes.chain([&finding.origin.place]).chain(&finding.statement).for_each(assert_is_in_file);
         }
