@@ -47,8 +47,8 @@ pub fn printed(
 pub fn annotate<'a>(sema: &mut Sema<'a>, graph: &Graph<'_, 'a>, from: VertexId, event: &mut Event) {
     // One with a note was found by semantic analysis, and held back until its function was known to be emitted.
     let was_held_back = matches!(event.timing, Timing::EmittedAt(_) | Timing::EmittedLast)
-        && event.problem.code == Code::BadArgument
-        && !event.problem.notes.is_empty();
+        && (event.problem.code == Code::BadArgument && !event.problem.notes.is_empty()
+            || sema.options.hip_host_side);
     if was_held_back {
         event.timing = Timing::Instantiated;
         event.problem.notes = callers(sema, graph, from);

@@ -33,7 +33,7 @@ pub fn in_use<'a>(
                 problems.iter().filter(is_rejection).fold(sema.alike.get(), |among, it| among - it.targets);
             // The others were found where the call is written.
             problems.retain(|it| is_dependent || it.phase == Phase::CodeGeneration);
-            if by.certainty.life > Life::Dead {
+            if by.certainty.life > Life::Dead && !sema.options.hip_host_side {
                 let targets = missing_feature::targets_in(sema, function);
                 let start = bad_argument::start_of_call(sema, call);
                 problems.extend(missing_feature::check(sema, call.name, start, &targets, among));

@@ -63,6 +63,7 @@ pub fn on_device<'a>(
     certainty: Certainty<'a>,
 ) -> Certainty<'a> {
     match side_of(sema, function) {
+        Side::Host | Side::Both if sema.options.hip_host_side => certainty,
         _ if sema.options.hip_host_side => certainty.at_most(Life::Dead),
         Side::Host => certainty.at_most(Life::Dead),
         Side::Kernel if sema.is_hip => {

@@ -61,3 +61,10 @@ fn a_long_chain_of_calls_is_simply_checked() {
     let first = format!("static __device__ int f0(int a) {{ return {CALL}; }}\n");
     expect(&[first, links, returning(&format!("f{LENGTH}(a)"))].concat(), 1, "big.hip:1:42: error");
 }
+
+#[test]
+fn no_call_is_lost_between_the_batches_of_a_huge_file() {
+    let calls = "__builtin_amdgcn_s_barrier();\n".repeat(1000);
+    let kernel = |n| format!("__global__ void k{n}(int a) {{ {calls} a = {CALL}; }}\n");
+    expect(&(0..101).map(kernel).collect::<String>(), 1, "102 errors");
+}

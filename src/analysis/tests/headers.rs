@@ -51,3 +51,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_template_in_a_header_can_refuse_a_gpu() {
+    let header = "template <class T> __device__ void lanes() {\n#if defined(__GFX9__)\n#else\n// Why.\n\
+        static_assert(sizeof(T) == 0, \"needs 64 lanes\");\n#endif\n}\n";
+    let header = Sample::new("part.h", header.into());
+    let refused = |body: &str| {
+        let source = Sample::new("k.hip", format!("#include \"part.h\"\n__global__ void k() {{ {body} }}\n"));
+        let findings = source.findings(&[&header]);
+        Vec::from_iter(findings.iter().flat_map(|it| it.targets.iter()).map(|gpu| GPUS[gpu]))
+    };
+    assert_eq!(refused("lanes<int>();"), ["gfx1030", "gfx1100"]);
+    assert_eq!(refused(""), [""; 0]);
+}
+
+/// What the missing header does with a functor or a lambda cannot be known.
+#[test]
+fn what_is_handed_to_a_missing_library_is_undecided() {
+    const CALL: &str = "__builtin_amdgcn_sdot4(a, a, a, false)";
+    let functor = format!("struct Op {{ __device__ int operator()(int a) {{ return {CALL}; }} }};\n");
+    for text in [
+        functor + "void host() { library::reduce<Op>(); }",
+        format!("void host() {{ library::each(DEVICE_LAMBDA(int a) {{ return {CALL}; }}); }}"),
+    ] {
+        let findings = Sample::new("k.hip", text).findings(&[]);
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| it.code)), [Code::Undecided]);
+    }
+}
