@@ -80,7 +80,7 @@ pub fn check(workspace: &Workspace, job: &Job) -> Result<Report, preprocess::Err
     let mut report = Report { findings: std::mem::take(&mut unit.findings), ..Report::default() };
     match job.options.dialect.language {
         language @ (Language::Assembly | Language::AssemblyWithPreprocessor) => {
-            let read = |path: &Path| workspace.read(path).ok();
+            let read = |path: &Path| workspace.read(path);
             let includes = Includes::new(&job.path, &job.options, &read);
             let assembler = Assembler::with_includes(toolchain, &includes);
             if language == Language::Assembly {
@@ -88,7 +88,8 @@ pub fn check(workspace: &Workspace, job: &Job) -> Result<Report, preprocess::Err
             } else {
                 report.findings.extend(unsupported_instruction::check_unit(&unit, &assembler, targets));
             }
-            unit.files.extend(includes.files());
+            let unreadable = |(path, cause)| preprocess::Error::Read { path, cause, included_at: None };
+            unit.files.extend(includes.into_files().map_err(unreadable)?);
         }
         _ => {
             let Outcome { mut events, mut unchecked, outline } = analyse(&unit, job, Audience::User);

@@ -13,6 +13,7 @@ use super::expression::evaluate;
 use super::includes::Includes;
 use super::macros::{Macro, arguments, substitute};
 use super::statements::{Statement, first_word, unquoted};
+use crate::findings::Code;
 use crate::toolchain::IsaVersion;
 
 /// Of macros, repetitions and includes within each other. The assembler itself stops at 20 macros.
@@ -23,6 +24,7 @@ const EXPANSION_LIMIT: usize = 16 << 20;
 const UNKNOWN_CONDITION: &str = "it depends on an assembler condition whose value is not known";
 const UNREAD_INCLUDE: &str = "a file named by '.include', which was not read, may define it as a macro";
 const PAST_LIMIT: &str = "the assembler's macros are past the limit of expansion";
+const INCLUDES_PAST_LIMIT: &str = "the assembler's includes are past the limit of depth or of expansion";
 
 const REPETITIONS: [&str; 4] = [".rep", ".rept", ".irp", ".irpc"];
 
@@ -33,11 +35,19 @@ pub struct Definitions {
     has_unread_include: bool,
 }
 
+/// A directive that fails.
+pub struct Failure {
+    pub range: Range<usize>,
+    pub code: Code,
+    pub message: String,
+}
+
 /// One pass of the assembler over a text, for one processor.
 #[derive(Default)]
 pub struct Run<'a> {
-    /// The instructions, and each `.error` that is certain.
+    /// The statements that are neither directives nor uses of macros.
     pub assembled: Vec<(Statement, Doubt)>,
+    pub failures: Vec<Failure>,
     /// Whether a symbol that holds the instruction set's version was read.
     pub depends_on_processor: bool,
     pub definitions: Definitions,
@@ -98,7 +108,11 @@ impl<'a> Run<'a> {
                 ".include" => self.include(statement, unquoted(operands), doubt),
                 // Most of those in doubt are assertions about symbols from the command line.
                 ".err" | ".error" if doubt.is_none() && !self.definitions.has_unread_include => {
-                    self.assemble(statement, None);
+                    self.fail(
+                        statement,
+                        Code::UnsupportedInstruction,
+                        error_message(&directive, operands).to_owned(),
+                    );
                 }
                 ".set" | ".equ" | ".equiv" => {
                     let (name, value) = first_word(operands);
@@ -121,19 +135,38 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A statement of another text takes the place of the innermost use that has one.
     fn assemble(&mut self, statement: &Statement, doubt: Doubt) {
+        self.assembled.push((self.placed(statement), doubt));
+    }
+
+    /// A statement of another text takes the place of the innermost use that has one.
+    fn placed(&self, statement: &Statement) -> Statement {
         let origin = statement.origin.clone().or_else(|| self.uses.iter().rev().find_map(Clone::clone));
         let is_as_written = statement.is_as_written && statement.origin.is_some();
-        self.assembled.push((Statement { text: statement.text.clone(), origin, is_as_written }, doubt));
+        Statement { text: statement.text.clone(), origin, is_as_written }
+    }
+
+    fn fail(&mut self, directive: &Statement, code: Code, message: String) {
+        let range = self.placed(directive).origin.unwrap_or_default();
+        self.failures.push(Failure { range, code, message });
     }
 
     fn include(&mut self, directive: &Statement, name: &str, doubt: Doubt) {
-        match self.includes.and_then(|includes| includes.statements(name)) {
-            Some(body) if self.may_enter(&body) => self.enter(directive, &body, doubt),
-            Some(_) => {}
-            None => self.definitions.has_unread_include = true,
+        match self.includes {
+            None => {}
+            Some(_) if !self.has_room() || self.uses.len() >= DEPTH_LIMIT => {
+                self.fail(directive, Code::Limit, INCLUDES_PAST_LIMIT.to_owned());
+            }
+            Some(includes) => match includes.statements(name) {
+                Some(body) => return self.enter(directive, &body, doubt),
+                None => self.fail(
+                    directive,
+                    Code::MissingInclude,
+                    format!("Could not find include file '{name}'"),
+                ),
+            },
         }
+        self.definitions.has_unread_include = true;
     }
 
     fn repeat(&mut self, statement: &Statement, directive: &str, body: &[Statement], doubt: Doubt) {
@@ -232,6 +265,15 @@ impl<'a> Run<'a> {
             "ndef" | "notdef" => !is_defined?,
             _ => return None,
         })
+    }
+}
+
+/// That of `.error` or `.err`, with which a text turns a GPU away.
+fn error_message<'a>(directive: &str, operands: &'a str) -> &'a str {
+    match (directive, operands) {
+        (".err", _) => ".err encountered",
+        (_, "") => ".error directive invoked in source file",
+        _ => unquoted(operands),
     }
 }
 

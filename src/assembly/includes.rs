@@ -2,16 +2,19 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::statements::{Statement, Syntax, split_placeless};
 use crate::options::CompileOptions;
-use crate::source::SourceFile;
+use crate::source::{ReadError, SourceFile};
 
-/// Gives the file at a path, if there is one that can be read.
-type Read<'a> = dyn Fn(&Path) -> Option<Arc<SourceFile>> + 'a;
+type Read<'a> = dyn Fn(&Path) -> Result<Arc<SourceFile>, ReadError> + 'a;
+
+/// A file that exists, and why it cannot be read.
+type Unreadable = (PathBuf, ReadError);
 
 struct Included {
     file: Arc<SourceFile>,
@@ -24,6 +27,7 @@ pub struct Includes<'a> {
     read: &'a Read<'a>,
     /// By the name as written.
     asked_for: RefCell<BTreeMap<String, Option<Included>>>,
+    unreadable: RefCell<Option<Unreadable>>,
 }
 
 impl<'a> Includes<'a> {
@@ -32,20 +36,37 @@ impl<'a> Includes<'a> {
         let mut folders = options.include_dirs.clone();
         folders.extend(main_file.parent().map(PathBuf::from));
         folders.push(PathBuf::new());
-        Self { folders, read, asked_for: RefCell::default() }
+        Self { folders, read, asked_for: RefCell::default(), unreadable: RefCell::default() }
     }
 
-    /// The files that were read.
-    pub fn files(&self) -> Vec<Arc<SourceFile>> {
-        self.asked_for.borrow().values().flatten().map(|included| included.file.clone()).collect()
+    /// The files that were read, unless one could not be.
+    pub fn into_files(self) -> Result<Vec<Arc<SourceFile>>, Unreadable> {
+        let files = self.asked_for.into_inner().into_values().flatten().map(|included| included.file);
+        self.unreadable.into_inner().map_or_else(|| Ok(files.collect()), Err)
     }
 
     pub(super) fn statements(&self, name: &str) -> Option<Rc<[Statement]>> {
-        let search = || {
-            let file = self.folders.iter().find_map(|folder| (self.read)(&folder.join(name)))?;
-            Some(Included { statements: split_placeless(&file.text, Syntax::Plain).into(), file })
-        };
         let mut asked_for = self.asked_for.borrow_mut();
-        Some(asked_for.entry(name.to_owned()).or_insert_with(search).as_ref()?.statements.clone())
+        let included = asked_for.entry(name.to_owned()).or_insert_with(|| self.search(name));
+        Some(included.as_ref()?.statements.clone())
+    }
+
+    fn search(&self, name: &str) -> Option<Included> {
+        for path in self.folders.iter().map(|folder| folder.join(name)) {
+            match (self.read)(&path) {
+                Ok(file) => {
+                    return Some(Included {
+                        statements: split_placeless(&file.text, Syntax::Plain).into(),
+                        file,
+                    });
+                }
+                Err(ReadError::Io(error)) if error.kind() != ErrorKind::PermissionDenied => {}
+                Err(cause) => {
+                    self.unreadable.borrow_mut().get_or_insert((path, cause));
+                    break;
+                }
+            }
+        }
+        None
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::modifiers::modifiers;
-use super::statements::{Statement, first_word, unquoted};
+use super::statements::{Statement, first_word};
 use super::{Doubt, Problem};
-use crate::findings::Subject;
+use crate::findings::{Code, Subject};
 use crate::target_set::TargetSet;
 use crate::toolchain::{ADDED_FEATURES, Instruction, Target, Toolchain};
 
@@ -70,9 +70,6 @@ impl<'a> Lookup<'a> {
         let Self { toolchain, targets, among, extended, .. } = *self;
         let (written, operands) = first_word(&statement.text);
         let (name, range) = (written.to_ascii_lowercase(), statement.range_of(0..written.len()));
-        if name.starts_with('.') {
-            return vec![requested_error(range, &name, operands, among)];
-        }
         let look_up = |name: &String| {
             let instruction = Instruction::find(name)?;
             let refusals =
@@ -94,10 +91,8 @@ impl<'a> Lookup<'a> {
                 .or_insert_with(|| Refusals::among(among, error_on));
             let start = statement.text.len() - operands.len() + at;
             let subject = Subject::Modifier { mnemonic: mnemonic.name.into(), modifier: modifier.into() };
-            verdict.add(
-                &Word { range: statement.range_of(start..start + modifier.len()), subject, doubt },
-                refusals,
-            );
+            let range = statement.range_of(start..start + modifier.len());
+            verdict.add(&Word { range, subject, doubt }, refusals);
         }
         verdict.problems
     }
@@ -121,20 +116,11 @@ impl Verdict {
             ];
             for (targets, doubt) in groups.into_iter().filter(|(targets, _)| !targets.is_empty()) {
                 let (range, message, subject) = (word.range.clone(), message.clone(), word.subject.clone());
-                self.problems.push(Problem { range, message, subject, targets, doubt });
+                let code = Code::UnsupportedInstruction;
+                self.problems.push(Problem { range, code, message, subject, targets, doubt });
             }
         }
     }
-}
-
-/// `.error` or `.err`, with which a text turns a GPU away.
-fn requested_error(range: Range<usize>, directive: &str, operands: &str, targets: TargetSet) -> Problem {
-    let message = match (directive, operands) {
-        (".err", _) => ".err encountered",
-        (_, "") => ".error directive invoked in source file",
-        _ => unquoted(operands),
-    };
-    Problem { range, message: message.to_owned(), subject: Subject::None, targets, doubt: None }
 }
 
 /// A word that starts like a mnemonic is probably misspelt. It is never certain, since the assembler has aliases that
@@ -144,6 +130,7 @@ fn unknown_instruction(range: Range<usize>, name: String, targets: TargetSet) ->
     let looks_like_one = FAMILIES.contains(&family) && !rest.is_empty() && !rest.contains(['%', '\\']);
     looks_like_one.then(|| Problem {
         range,
+        code: Code::UnsupportedInstruction,
         message: "invalid instruction".to_owned(),
         subject: Subject::Instruction(name),
         targets,

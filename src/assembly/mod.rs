@@ -18,10 +18,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::findings::Subject;
+use crate::findings::{Code, Subject};
 use crate::target_set::TargetSet;
 use crate::toolchain::{Target, Toolchain};
-use directives::{Definitions, Run};
+use directives::{Definitions, Failure, Run};
 pub use includes::Includes;
 use lookup::Lookup;
 pub use statements::Syntax;
@@ -33,6 +33,7 @@ type Doubt = Option<&'static str>;
 pub struct Problem {
     /// The mnemonic or the modifier, in bytes of the text. For a statement of another text, what brought it in.
     pub range: Range<usize>,
+    pub code: Code,
     /// In the assembler's words.
     pub message: String,
     pub subject: Subject,
@@ -75,14 +76,19 @@ impl<'a> Assembler<'a> {
             let alike = if run.depends_on_processor { TargetSet::only(first) } else { left };
             left = left - alike;
             let mut lookup = Lookup::new(self.toolchain, targets, alike);
-            for (statement, doubt) in &run.assembled {
-                for problem in lookup.problems(statement, *doubt) {
-                    let key = (problem.range.start, problem.doubt, problem.message.clone());
-                    problems
-                        .entry(key)
-                        .and_modify(|known| known.targets |= problem.targets)
-                        .or_insert(problem);
-                }
+            let of_instructions =
+                run.assembled.iter().flat_map(|(statement, doubt)| lookup.problems(statement, *doubt));
+            let of_directives = run.failures.into_iter().map(|Failure { range, code, message }| Problem {
+                range,
+                code,
+                message,
+                subject: Subject::None,
+                targets: alike,
+                doubt: None,
+            });
+            for problem in of_instructions.chain(of_directives) {
+                let key = (problem.range.start, problem.doubt, problem.message.clone());
+                problems.entry(key).and_modify(|known| known.targets |= problem.targets).or_insert(problem);
             }
         }
         without_repeats(problems.into_values().collect())

@@ -1,3 +1,4 @@
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -5,7 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::options::{CompileOptions, Language};
-use crate::source::SourceFile;
+use crate::source::{ReadError, SourceFile};
 
 const FILES: [(&str, &str); 3] = [
     ("kernels/macros.inc", "fast = 1\n.macro v_my_dot bits\nv_dot4_i\\bits\\()_i8\n.endm"),
@@ -20,8 +21,11 @@ fn problems_after(other_text: &str, text: &str, syntax: Syntax) -> Vec<String> {
     let toolchain = Toolchain::get(22).unwrap();
     let targets = GPUS.map(|name| toolchain.target(name, &[]).unwrap());
     let read = |path: &Path| {
-        let (_, text) = FILES.iter().find(|(name, _)| path == Path::new(name))?;
-        SourceFile::decode(path.into(), text.as_bytes().to_vec()).ok().map(Arc::new)
+        let (_, text) = FILES
+            .iter()
+            .find(|(name, _)| path == Path::new(name))
+            .ok_or(ReadError::Io(ErrorKind::NotFound.into()))?;
+        SourceFile::decode(path.into(), text.as_bytes().to_vec()).map(Arc::new)
     };
     let mut options = CompileOptions::new(Language::Assembly);
     options.include_dirs.push("include".into());
@@ -94,7 +98,21 @@ fn an_error_directive_counts_where_it_is_certain() {
 fn included_files_define_macros_and_symbols() {
     check(".include \"macros.inc\"\n.if fast\nv_my_dot 32\n.endif", &["v_my_dot gfx803,gfx900"]);
     check(".include \"body.inc\"", &[".include gfx803,gfx900"]);
-    check(".include \"itself.inc\"\nv_dot4_i32_i8", &[DOT]);
+}
+
+#[test]
+fn an_include_that_is_missing_or_endless_is_reported_and_leaves_doubt() {
+    let everywhere = format!(".include {}", GPUS.join(","));
+    check(".include \"compat.inc\"\nv_dot4_i32_i8", &[&everywhere, MAYBE_DOT]);
+    check(".include \"itself.inc\"\nv_dot4_i32_i8", &[&everywhere, MAYBE_DOT]);
+}
+
+#[test]
+fn an_include_that_cannot_be_read_fails_the_file() {
+    let read = |_: &Path| Err(ReadError::Utf16);
+    let includes = Includes::new(Path::new("main.s"), &CompileOptions::new(Language::Assembly), &read);
+    assert!(includes.statements("wide.inc").is_none());
+    assert!(matches!(includes.into_files(), Err((path, ReadError::Utf16)) if path == Path::new("wide.inc")));
 }
 
 #[test]
@@ -128,7 +146,6 @@ fn conditionals() {
     );
     check(".if .amdgcn.gfx_generation_number >= 9\nv_dot4_i32_i8\n.endif", &["v_dot4_i32_i8 gfx900"]);
     check("n = 0\n.ifdef FAST\nn = 1\n.endif\n.if n\nv_dot4_i32_i8\n.endif", &[MAYBE_DOT]);
-    check(".include \"compat.inc\"\nv_dot4_i32_i8", &[MAYBE_DOT]);
 }
 
 #[test]

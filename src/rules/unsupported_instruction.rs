@@ -44,6 +44,7 @@ kernel void drain(void) {
 fn level_and_note(problem: &Problem) -> (Level, Option<String>) {
     match problem.doubt {
         Some(doubt) => (Level::Warning, Some(format!("this may assemble after all: {doubt}"))),
+        None if problem.code == Code::MissingInclude => (Level::Warning, None),
         None => (Level::Error, None),
     }
 }
@@ -53,7 +54,7 @@ fn finding(problem: Problem, origin: Origin) -> Finding {
     Finding {
         subject: problem.subject,
         notes: note.map(|message| Note { message, place: None }).into_iter().collect(),
-        ..Finding::new(Code::UnsupportedInstruction, level, problem.message, origin, problem.targets)
+        ..Finding::new(problem.code, level, problem.message, origin, problem.targets)
     }
 }
 
@@ -129,7 +130,7 @@ pub fn in_statement((at, offset): (Pos, u32), problem: Problem) -> problem::Prob
         subject: problem.subject,
         notes: note.map(|message| (at, message)).into_iter().collect(),
         phase: problem::Phase::CodeGeneration,
-        ..problem::Problem::error(at, Code::UnsupportedInstruction, problem.message, problem.targets)
+        ..problem::Problem::error(at, problem.code, problem.message, problem.targets)
     }
 }
 
@@ -162,6 +163,11 @@ mod tests {
         let text = "#ifndef __gfx803__\n  DOT\n#endif\n#ifdef __gfx900__\ns_nop 0\n#endif\na: DOT";
         assert_eq!(places(Language::Assembly, text), [(2, 3, 2), (7, 4, 2)]);
         assert_eq!(places(Language::AssemblyWithPreprocessor, text), [(2, 3, 1), (7, 4, 2)]);
+    }
+
+    #[test]
+    fn an_include_that_is_not_found_is_reported() {
+        assert_eq!(places(Language::Assembly, "s_nop 0\n.include \"no such file\""), [(2, 1, 3)]);
     }
 
     #[test]
