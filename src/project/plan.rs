@@ -162,25 +162,26 @@ impl Planner<'_> {
         if bases.is_empty() {
             bases.push(Flags::default());
         }
-        let commands =
-            bases.into_iter().map(|base| self.layers.apply_to(base)).collect::<Result<Vec<_>>>()?;
-        for flags in &commands {
-            if let Some(dialect) = self.unsupported_dialect(flags, language)? {
-                bail!("cannot check '{}': {dialect} is not supported", shown(self.path));
+        let mut commands = Vec::new();
+        for base in bases {
+            let mut flags = self.layers.apply_to(base)?;
+            if language == Language::OpenCl && flags.is_opencl_cpp() {
+                bail!("cannot check '{}': C++ for OpenCL is not supported", shown(self.path));
             }
+            if language == Language::Hip && self.is_plain_cpp(&flags)? {
+                flags.leave_out_hip();
+            }
+            commands.push(flags);
         }
         Variant::all_of(&commands, language)
     }
 
-    /// Read as the nearest language of ours, these would pass with their errors unseen.
-    fn unsupported_dialect(&self, flags: &Flags, language: Language) -> Result<Option<&'static str>> {
-        if language == Language::OpenCl && flags.is_opencl_cpp() {
-            return Ok(Some("C++ for OpenCL"));
-        }
-        let is_named_hip = flags.names_gpu_language() || self.project.request.language.is_some();
-        let is_cpp = language == Language::Hip && self.candidate.kind == Some(FileKind::Cpp) && !is_named_hip;
-        let is_bare = is_cpp && flags.has_amd_triple() && !self.candidate.signs()?.is_hip();
-        Ok(is_bare.then_some("C++ for an AMD GPU without HIP"))
+    /// Whether C++ is compiled straight for an AMD GPU. Read as HIP, all its functions would be the host's.
+    fn is_plain_cpp(&self, flags: &Flags) -> Result<bool> {
+        let is_called_hip = flags.names_gpu_language()
+            || self.project.request.language.is_some()
+            || self.candidate.kind.is_some_and(FileKind::is_for_gpus);
+        Ok(flags.has_amd_triple() && !is_called_hip && !self.candidate.signs()?.is_hip())
     }
 
     fn add_variant(

@@ -207,12 +207,12 @@ fn one_from_another_machine_gets_a_short_answer() {
 }
 
 #[test]
-fn cpp_for_a_gpu_without_hip_never_passes_unread() {
+fn cpp_for_a_gpu_needs_no_hip() {
     let command = "clang++ --target=amdgcn-amd-amdhsa -mcpu=gfx900";
     let sandbox =
         project(&[("bare.cpp", DOT), ("hip.cpp", HIP_DOT)], &[("bare.cpp", command), ("hip.cpp", command)]);
-    let run = sandbox.run("check -p out");
-    run.expect(2, "cannot check 'bare.cpp': C++ for an AMD GPU without HIP").expect(2, "hip.cpp:1:");
+    let findings = ["bare.cpp:1 error missing-feature gfx900", "hip.cpp:1 error missing-feature gfx900"];
+    assert_eq!(sandbox.findings("-p out"), findings);
 }
 
 #[test]

@@ -187,6 +187,11 @@ impl Flags {
         self.options.macros.extend(is_defined.then_some(definition));
     }
 
+    /// Makes C++ mean C++ alone, all of which runs on the GPU.
+    pub fn leave_out_hip(&mut self) {
+        self.options.plain_cpp = true;
+    }
+
     /// The AMD GPUs that the flags name.
     pub fn gpus(&self) -> Vec<String> {
         let cpu = self.cpu.clone().filter(|cpu| cpu.starts_with("gfx") || self.has_amd_triple());
