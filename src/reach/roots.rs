@@ -162,7 +162,11 @@ fn exported<'a>(sema: &Sema<'a>, heat: &Heat<'a>, id: ItemId) -> Certainty<'a> {
 }
 
 /// Whether a function runs at start-up or exit, or is the target of an `alias`.
-fn is_kept_by_attribute<'a>(sema: &Sema<'a>, heat: &Heat<'a>, function: &'a Function<'a>) -> bool {
-    ["constructor", "destructor"].iter().any(|name| has_attribute(function.declared.decl, name))
+fn is_kept_by_attribute<'a>(sema: &mut Sema<'a>, heat: &Heat<'a>, function: &'a Function<'a>) -> bool {
+    let runs_by_itself =
+        |decl: &&Decl<'a>| has_attribute(decl, "constructor") || has_attribute(decl, "destructor");
+    let has_others = function.has(Specifiers::STATIC) && function.class().is_none();
+    runs_by_itself(&function.declared.decl)
+        || has_others && sema.redeclarations(function).iter().any(runs_by_itself)
         || heat.aliases_of(function.name()).any(|at| sema.sees_token(at))
 }

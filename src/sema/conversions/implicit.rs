@@ -53,10 +53,6 @@ impl<'a> Conversion<'a> {
             }
             _ => return Ordering::Equal,
         };
-        let fewer_quals = |a: Ty<'a>, b: Ty<'a>| match a.unqualified() == b.unqualified() {
-            true => b.quals.covers(a.quals).cmp(&a.quals.covers(b.quals)).reverse(),
-            false => Ordering::Equal,
-        };
         let pointees = self.to.without_reference().pointee().zip(other.to.without_reference().pointee());
         let by_pointee = pointees.map_or(Ordering::Equal, |(a, b)| fewer_quals(a, b));
         let by_reference =
@@ -70,6 +66,17 @@ impl<'a> Conversion<'a> {
             });
         by_rank.then(self.distance.cmp(&other.distance)).then(by_pointee).then(by_reference)
     }
+}
+
+/// `Less` if `b` is `a` with more qualifiers, at any level of pointers.
+fn fewer_quals<'a>(a: Ty<'a>, b: Ty<'a>) -> Ordering {
+    fn is_covered_by<'a>(a: Ty<'a>, b: Ty<'a>) -> bool {
+        b.quals.covers(a.quals)
+            && a.pointee()
+                .zip(b.pointee())
+                .map_or(a.unqualified() == b.unqualified(), |(a, b)| crate::deep(|| is_covered_by(a, b)))
+    }
+    is_covered_by(b, a).cmp(&is_covered_by(a, b))
 }
 
 impl<'a> Sema<'a> {

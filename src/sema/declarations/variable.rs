@@ -69,10 +69,12 @@ impl<'a> Sema<'a> {
             let (DeclKind::Variable(syntax) | DeclKind::Bindings(_, syntax)) = defining.decl.kind else {
                 return Ok(None);
             };
+            sema.at = defining.decl.span.start;
             let is_defined_here =
                 !variable.has(Specifiers::EXTERN) && !matches!(variable.storage, Storage::Field(_));
             match (syntax.init, sole_initializer(syntax.init)) {
-                (Init::None, _) if !is_defined_here || !sema.is_cpp => Ok(None),
+                // A reference without an initialiser is a handler's parameter.
+                (Init::None, _) if !is_defined_here || !sema.is_cpp || ty.reference().is_some() => Ok(None),
                 (_, Some(expr)) if placeholder_in(syntax.ty).is_some() => {
                     let node = sema.full_expr(expr, defining.home);
                     Ok(Some(sema.convert_or_unclear(node, ty)))

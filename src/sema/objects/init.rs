@@ -54,7 +54,9 @@ impl<'a> Sema<'a> {
 
     pub(super) fn copy_initialize(&mut self, from: &'a Node<'a>, to: Ty<'a>) -> Res<'a, &'a Node<'a>> {
         match (from.op, to.kind()) {
-            (Op::String(_), Kind::Array(..)) => Ok(self.prvalue(to, Op::Copy(from))),
+            (Op::String(_), Kind::Array(element, _)) if element.is_integer() => {
+                Ok(self.prvalue(to, Op::Copy(from)))
+            }
             _ => self.convert(from, to),
         }
     }

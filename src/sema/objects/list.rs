@@ -34,7 +34,9 @@ impl<'a> Sema<'a> {
             (Kind::Class(class), _) if !self.is_aggregate(class)? => {
                 (self.list_by_constructor(class, items, allow)?, Rank::User)
             }
-            (Kind::Array(..), &[text]) if matches!(text.op, Op::String(_)) && self.layout(ty)?.align == 1 => {
+            (Kind::Array(element, _), &[text])
+                if matches!(text.op, Op::String(_)) && element.is_integer() =>
+            {
                 (self.copy_initialize(text, ty)?, Rank::Exact)
             }
             (Kind::Class(_), _) => (self.aggregate(ty, items)?, Rank::User),
