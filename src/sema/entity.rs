@@ -12,7 +12,7 @@ use super::types::Ty;
 use super::value::{Place, Value};
 use crate::source::{Symbol, sym};
 use crate::syntax::Outline;
-use crate::syntax::ast::{self, Decl, DeclKind, ItemId, Specifiers, TemplateHead, TemplateParam};
+use crate::syntax::ast::{self, Decl, DeclKind, ItemId, Pos, Specifiers, TemplateHead, TemplateParam};
 
 pub type Env<'a> = &'a Scope<'a>;
 
@@ -42,6 +42,8 @@ pub enum ScopeKind<'a> {
 pub struct Local<'a> {
     pub name: Symbol,
     pub decl: Option<&'a Decl<'a>>,
+    /// Where a parameter starts to be visible, which is after a leading result type.
+    pub since: Pos,
     pub entity: Lazy<'a, Entity<'a>>,
 }
 

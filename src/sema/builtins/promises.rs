@@ -10,7 +10,7 @@ use crate::sema::{
     Category, Class, Declared, Env, Function, Node, Op, Quals, Res, Sema, Ty, Unresolved, all, has_attribute,
 };
 use crate::source::sym;
-use crate::syntax::ast::{BodyRef, Expr, Specifiers};
+use crate::syntax::ast::{BodyRef, Expr, Specifiers, TypeKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Promise {
@@ -90,12 +90,22 @@ impl<'a> Sema<'a> {
             _ => return Ok(false),
         };
         let members = self.own_functions(class, name)?;
-        let is_constant = source.is_none_or(|it| it.is_lvalue() && it.ty.quals == Quals::CONST);
+        let is_move = |it: &Declared<'a>| {
+            copies_own_class(class, *it)
+                && it
+                    .signature()
+                    .is_some_and(|it| matches!(it.params[0].ty.kind, TypeKind::RvalueReference(_)))
+        };
+        // An exact match beats any template.
+        let is_exact = source.is_none_or(|it| match it.is_lvalue() {
+            true => it.ty.quals == Quals::CONST,
+            false => it.ty.quals == Quals::NONE && members.iter().any(is_move),
+        });
         let is_subtle = |it: &Declared<'a>| {
             let has_condition = it.signature().is_some_and(|it| it.noexcept.is_some());
             it.home.class() != Some(class)
                 || has_condition && !is_user_provided(it.decl)
-                || !is_constant && !it.params().is_empty()
+                || !is_exact && !it.params().is_empty()
         };
         Ok(members.iter().any(is_subtle)
             || source.is_some() && self.fields(class)?.iter().any(|it| it.has(Specifiers::MUTABLE)))

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::placeholder::placeholder_in;
 use crate::sema::types::FunctionType;
 use crate::sema::{
-    Arg, Declared, Entity, Env, FailureKind, Function, FunctionFacts, Local, Parameter, Parameters, Quals,
-    Res, ScopeKind, Sema, Storage, Ty,
+    Arg, Declared, Entity, Env, FailureKind, Function, FunctionFacts, Parameter, Parameters, Quals, Res,
+    ScopeKind, Sema, Storage, Ty,
 };
 use crate::source::sym;
 use crate::syntax::ast::{Body, BodyRef, DeclKind, Param, Scalar, TemplateParamKind};
@@ -96,8 +96,7 @@ impl<'a> Sema<'a> {
             let types = match self.param_types(param, scope) {
                 Ok(types) => types,
                 Err(fail) if fail.kind == FailureKind::Dependent && !self.probing => {
-                    let local = Local { name: param.name, decl: None, entity: self.ready(Err(fail)) };
-                    scope = self.scope(scope, ScopeKind::Local(local));
+                    scope = self.bind_parameter(param, Err(fail), scope);
                     continue;
                 }
                 Err(fail) => return Err(fail),
@@ -115,7 +114,7 @@ impl<'a> Sema<'a> {
                 }
                 false => Entity::Variable(list[first].variable),
             };
-            scope = self.bind_name(param.name, entity, scope);
+            scope = self.bind_parameter(param, Ok(entity), scope);
         }
         Ok(Parameters { list: self.arena.alloc_slice_copy(&list), scope })
     }

@@ -3,12 +3,18 @@
 use crate::sema::declarations::placeholder::placeholder_in;
 use crate::sema::memo::Lazy;
 use crate::sema::{Declared, Entity, Env, Local, Res, ScopeKind, Sema, address, name_of};
-use crate::source::{Symbol, sym};
-use crate::syntax::ast::{self, Decl, DeclKind, Expr, Stmt, StmtKind};
+use crate::source::sym;
+use crate::syntax::ast::{self, Decl, DeclKind, Expr, Param, Stmt, StmtKind};
 
 impl<'a> Sema<'a> {
-    pub(in crate::sema) fn bind_name(&self, name: Symbol, entity: Entity<'a>, scope: Env<'a>) -> Env<'a> {
-        self.scope(scope, ScopeKind::Local(Local { name, decl: None, entity: self.ready(Ok(entity)) }))
+    pub(in crate::sema) fn bind_parameter(
+        &self,
+        param: &Param<'a>,
+        entity: Res<'a, Entity<'a>>,
+        scope: Env<'a>,
+    ) -> Env<'a> {
+        let local = Local { name: param.name, decl: None, since: param.span.end, entity: self.ready(entity) };
+        self.scope(scope, ScopeKind::Local(local))
     }
 
     /// The scope after a declaration in a block. Nothing about it is worked out yet.
@@ -18,8 +24,10 @@ impl<'a> Sema<'a> {
         }
         let mut scope = outer;
         let mut add = |name| {
-            scope = self
-                .scope(scope, ScopeKind::Local(Local { name, decl: Some(decl), entity: Lazy::default() }));
+            scope = self.scope(
+                scope,
+                ScopeKind::Local(Local { name, decl: Some(decl), since: 0, entity: Lazy::default() }),
+            );
         };
         match decl.kind {
             DeclKind::Bindings(names, _) => names.iter().copied().for_each(add),

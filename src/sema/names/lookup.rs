@@ -104,7 +104,9 @@ impl<'a> Sema<'a> {
                 break;
             }
             let found = match &scope.kind {
-                ScopeKind::Local(local) if local.name == name || local.name == sym::USING => {
+                ScopeKind::Local(local)
+                    if (local.name == name || local.name == sym::USING) && local.since <= at =>
+                {
                     match self.find_local(scope, local, name, want)? {
                         Some(Entity::Pack(pack)) if element.is_some() => {
                             Some(Entity::Variable(self.select(pack, element)?))
