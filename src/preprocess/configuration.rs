@@ -23,16 +23,14 @@ pub struct ConfigurationKey {
 
 impl ConfigurationKey {
     pub fn new(input: &Input<'_>) -> Self {
-        let CompileOptions { dialect, driver_defaults, hip_host_side, optimize, unsafe_fp_atomics, .. } =
-            *input.options;
-        let defaults = CompileOptions::new(dialect.language);
         let options = CompileOptions {
-            dialect,
-            driver_defaults,
-            hip_host_side,
-            optimize,
-            unsafe_fp_atomics,
-            ..defaults
+            quote_dirs: Vec::new(),
+            include_dirs: Vec::new(),
+            system_dirs: Vec::new(),
+            forced_includes: Vec::new(),
+            macros: Vec::new(),
+            warning_flags: Vec::new(),
+            ..input.options.clone()
         };
         Self { toolchain: input.toolchain.id(), targets: input.targets.to_vec(), options }
     }

@@ -14,6 +14,22 @@ pub fn run_length(chunk: &Chunk, belongs: impl Fn(u8) -> bool) -> usize {
     for (stop, &byte) in stops.iter_mut().zip(chunk) {
         *stop = if belongs(byte) { 0 } else { 0xff };
     }
+    zeros_at_start(stops)
+}
+
+/// The compiler does not find the instruction for this, and the next token waits for the answer.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn zeros_at_start(stops: Chunk) -> usize {
+    use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+    // SAFETY: every x86-64 processor has SSE2, and the load reads the sixteen bytes of `stops`.
+    let top_bits = unsafe { _mm_movemask_epi8(_mm_loadu_si128(stops.as_ptr().cast())) };
+    (top_bits as u16).trailing_zeros() as usize
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn zeros_at_start(stops: Chunk) -> usize {
     u128::from_le_bytes(stops).trailing_zeros() as usize / 8
 }
 
@@ -43,11 +59,12 @@ pub fn recent_word(padded: u128, intern: impl FnOnce() -> Symbol) -> Symbol {
     const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
     let key = [padded as u64, (padded >> 64) as u64];
     let hash = (key[0] ^ key[1].rotate_left(29)).wrapping_mul(MULTIPLIER);
-    RECENT.with(|recent| {
-        let entry = &recent[(hash >> (u64::BITS - BITS)) as usize];
-        if entry.get().0 != key {
-            entry.set((key, intern()));
-        }
-        entry.get().1
-    })
+    let slot = (hash >> (u64::BITS - BITS)) as usize;
+    let (found, symbol) = RECENT.with(|recent| recent[slot].get());
+    if found == key {
+        return symbol;
+    }
+    let symbol = intern();
+    RECENT.with(|recent| recent[slot].set((key, symbol)));
+    symbol
 }

@@ -13,15 +13,13 @@ use super::stable_list::StableList;
 pub const TAG_BITS: u32 = 3;
 pub const TAG_MASK: u32 = (1 << TAG_BITS) - 1;
 const FIRST_TABLE_BITS: usize = 11;
-/// Tables grow fourfold, since each step moves every entry and touches new pages.
-const GROWTH_BITS: usize = 2;
-/// The last table has a slot for every id.
-const TABLE_COUNT: usize = (u32::BITS as usize - FIRST_TABLE_BITS) / GROWTH_BITS + 1;
+/// The last table has room for every id.
+const TABLE_COUNT: usize = (u32::BITS - TAG_BITS) as usize - FIRST_TABLE_BITS + 2;
 
 /// Maps a text and a small tag to an id: a dense index, shifted left, with the tag in the low bits.
 pub struct Interner {
     texts: StableList<&'static str>,
-    /// Open-addressed tables of `hash << 32 | id`, each larger than the one before. An outgrown
+    /// Open-addressed tables of `hash << 32 | id`, each twice the size of the one before. An outgrown
     /// table stays, since a reader may still be in it; a miss there is tried again under the lock.
     tables: [OnceLock<Box<[AtomicU64]>>; TABLE_COUNT],
     current_table: AtomicUsize,
@@ -60,9 +58,8 @@ impl Interner {
 
     #[inline]
     fn table(&self, level: usize) -> &[AtomicU64] {
-        self.tables[level].get_or_init(|| {
-            (0..1usize << (FIRST_TABLE_BITS + GROWTH_BITS * level)).map(|_| 0.into()).collect()
-        })
+        self.tables[level]
+            .get_or_init(|| (0..1usize << (FIRST_TABLE_BITS + level)).map(|_| 0.into()).collect())
     }
 
     /// The id, or the free slot where it belongs.

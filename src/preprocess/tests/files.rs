@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Project, position_of};
-use crate::options::MacroFlag;
+use crate::options::{Language, MacroFlag};
 use crate::preprocess::{Unit, Workspace};
 
 #[test]
@@ -117,4 +117,12 @@ fn a_workspace_in_memory_reads_no_file() {
     project.workspace.set_buffer(&project.path("main"), "#include \"h.h\"".into());
     project.write("h.h", "on disk");
     project.check_findings("", &["1:10 MissingInclude [0] 'h.h' file not found"]);
+}
+
+#[test]
+fn hip_and_plain_cpp_do_not_share_predefined_macros() {
+    let mut project = Project::new(Language::Hip);
+    project.check("__HIP__", "1");
+    project.options.plain_cpp = true;
+    project.check("__HIP__", "__HIP__");
 }
