@@ -2,7 +2,7 @@
 
 use super::walk::Walker;
 use super::{Certainty, Life};
-use crate::sema::{Env, Kind, Node, Op, Ty, Value};
+use crate::sema::{Env, Node, Op, Value};
 use crate::source::sym;
 use crate::syntax::ast::Expr;
 
@@ -95,7 +95,7 @@ fn is_plain(node: &Node<'_>) -> bool {
             | Op::Unclear(..)
             | Op::Unresolved(..)
             | Op::Overloads(_)
-    ) && !matches!(node.ty.pointee().map(Ty::kind), Some(Kind::Function(_)));
+    ) && !node.ty.is_function_pointer();
     node.for_each_operand(|operand| is_plain_so_far = is_plain_so_far && crate::deep(|| is_plain(operand)));
     is_plain_so_far
 }

@@ -5,7 +5,7 @@ use super::walk::Walker;
 use super::{Emittable, Life, Lost, Used};
 use crate::sema::{
     Arg, BuiltinCall, Call, Category, Deferred, Fail, Function, Kind, Node, Op, Storage, Unresolved, Value,
-    Variable, looks_like_macro,
+    Variable, may_be_macro,
 };
 use crate::syntax::ast::Span;
 
@@ -143,7 +143,7 @@ impl<'a> Walker<'_, '_, 'a> {
 
     /// A macro from a header that was not found may drop its arguments.
     fn may_be_macro_use(&self, span: Span, why: Fail<'a>) -> bool {
-        why.undeclared().is_some_and(|name| looks_like_macro(name.text()) && self.sema.mentions(span, name))
+        why.undeclared().is_some_and(|name| may_be_macro(name.text()) && self.sema.mentions(span, name))
     }
 
     fn call(&mut self, call: &'a Call<'a>) {

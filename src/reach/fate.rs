@@ -99,10 +99,8 @@ impl<'a> Tracer<'_, '_, '_, 'a> {
         let is_constant = sema.is_constant_type(node.ty);
         match (variable.storage, sema.variable_init(variable)) {
             (Storage::Parameter, _) if let Some(function) = variable.scope.function() => {
-                let index = sema
-                    .parameters(function)
-                    .ok()
-                    .and_then(|all| all.list.iter().position(|it| it.variable == variable));
+                let parameters = sema.parameters(function).map_or(&[][..], |all| all.list);
+                let index = parameters.iter().position(|it| it.variable == variable);
                 self.passed(function, |call| call.args.get(index?).copied())
             }
             (Storage::Static, Ok(None)) if node.ty.class().is_some() => Fate::Open,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::{Emittable, Heat};
-use crate::sema::{Arg, Class, Entity, Env, Function, Kind, ScopeKind, Sema, Ty, is_deduced};
+use crate::sema::{Arg, Class, Entity, Env, Function, Kind, Local, ScopeKind, Sema, Ty, is_deduced};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{BodyRef, Span};
 
@@ -52,8 +52,7 @@ impl<'h, 'a> Thermometer<'h, 'a> {
             return true;
         }
         let carried = self.carried(sema, scope);
-        carried.is_all
-            || carried.names.iter().any(|&name| sema.tokens(span).iter().any(|token| token.sym == name))
+        carried.is_all || carried.names.iter().any(|&name| sema.mentions(span, name))
     }
 
     pub fn hot_locals(&mut self, sema: &mut Sema<'a>, scope: Env<'a>) -> &'a [Symbol] {
@@ -163,17 +162,6 @@ impl<'h, 'a> Thermometer<'h, 'a> {
             ScopeKind::Class(class) if class.lambda().is_none() => {
                 carried.is_all |= self.is_hot_class(sema, class)
             }
-            // `return {..};` makes an object without naming its class.
-            ScopeKind::Function(function)
-                if sema.is_cpp
-                    && !carried.is_all
-                    && function.declared.signature().is_some_and(|it| !is_deduced(it.result)) =>
-            {
-                let result = sema.function_result(function).ok().and_then(Ty::class);
-                added.extend(
-                    result.is_some_and(|class| self.is_hot_class(sema, class)).then_some(sym::RETURN),
-                );
-            }
             ScopeKind::Template(params, slots) => {
                 let hot = params
                     .iter()
@@ -181,23 +169,13 @@ impl<'h, 'a> Thermometer<'h, 'a> {
                     .filter(|(_, slot)| slot.get().is_some_and(|arg| self.is_hot_arg(sema, arg)));
                 added.extend(hot.map(|(param, _)| param.name));
             }
-            ScopeKind::Local(local)
-                if !carried.is_all && local.decl.is_none_or(|decl| self.is_hot(sema, decl.span, parent)) =>
-            {
-                let is_hot = match sema.local_entity(scope, local) {
-                    Ok(Entity::Variable(variable)) => sema.variable_type(variable).is_ok_and(|ty| {
-                        self.is_hot_type(sema, ty)
-                            || local.decl.is_some()
-                                && matches!(ty.pointee().map(Ty::kind), Some(Kind::Function(_)))
-                    }),
-                    Ok(Entity::Pack(pack)) => pack
-                        .iter()
-                        .any(|it| sema.variable_type(it).is_ok_and(|ty| self.is_hot_type(sema, ty))),
-                    Ok(Entity::Type(ty)) => self.is_hot_type(sema, ty),
-                    Ok(Entity::Expr(node)) => self.is_hot_type(sema, node.ty),
-                    _ => false,
-                };
-                added.extend(is_hot.then_some(local.name));
+            _ if carried.is_all => {}
+            // `return {..};` makes an object without naming its class.
+            ScopeKind::Function(function) if self.returns_hot_object(sema, function) => {
+                added.push(sym::RETURN)
+            }
+            ScopeKind::Local(local) if local.decl.is_none_or(|decl| self.is_hot(sema, decl.span, parent)) => {
+                added.extend(self.is_hot_local(sema, scope, local).then_some(local.name));
             }
             _ => {}
         }
@@ -206,5 +184,31 @@ impl<'h, 'a> Thermometer<'h, 'a> {
         }
         self.scopes.insert(scope, carried);
         carried
+    }
+
+    fn returns_hot_object(&mut self, sema: &mut Sema<'a>, function: &'a Function<'a>) -> bool {
+        let is_written =
+            sema.is_cpp && function.declared.signature().is_some_and(|it| !is_deduced(it.result));
+        is_written
+            && sema
+                .function_result(function)
+                .ok()
+                .and_then(Ty::class)
+                .is_some_and(|class| self.is_hot_class(sema, class))
+    }
+
+    fn is_hot_local(&mut self, sema: &mut Sema<'a>, scope: Env<'a>, local: &Local<'a>) -> bool {
+        match sema.local_entity(scope, local) {
+            // A pointer to a function is hot by the declaration that initialises it.
+            Ok(Entity::Variable(variable)) => sema.variable_type(variable).is_ok_and(|ty| {
+                self.is_hot_type(sema, ty) || local.decl.is_some() && ty.is_function_pointer()
+            }),
+            Ok(Entity::Pack(pack)) => {
+                pack.iter().any(|it| sema.variable_type(it).is_ok_and(|ty| self.is_hot_type(sema, ty)))
+            }
+            Ok(Entity::Type(ty)) => self.is_hot_type(sema, ty),
+            Ok(Entity::Expr(node)) => self.is_hot_type(sema, node.ty),
+            _ => false,
+        }
     }
 }

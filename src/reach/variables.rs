@@ -3,48 +3,53 @@
 use rustc_hash::FxHashSet;
 
 use super::walk::Walker;
-use super::{Life, Used};
-use crate::sema::{Declared, Entity, Env, Fail, Kind, Storage, Ty, Value, Variable, Want, is_deduced};
+use super::{Certainty, Life, Used};
+use crate::sema::{Declared, Entity, Env, Fail, Kind, Node, Storage, Ty, Value, Variable, Want, is_deduced};
 use crate::syntax::ast::{DeclKind, Span, Specifiers, Type, TypeKind};
 
 impl<'a> Walker<'_, '_, 'a> {
-    /// A variable's initialisation. Of a constant, only the functions that it points to are emitted.
+    /// A variable's initialisation.
     pub fn initializer(&mut self, variable: &'a Variable<'a>) {
         let Some(decl) = variable.decl else { return };
-        if variable.storage == Storage::Static && variable.scope.function().is_none() {
+        let is_static = variable.storage == Storage::Static;
+        if is_static && variable.scope.function().is_none() {
             self.statement = decl.span;
         }
-        let (ty, init) = match self
-            .sema
-            .variable_type(variable)
-            .and_then(|ty| Ok((ty, self.sema.variable_init(variable)?)))
-        {
+        let typed =
+            self.sema.variable_type(variable).and_then(|ty| Ok((ty, self.sema.variable_init(variable)?)));
+        let (ty, init) = match typed {
             Ok(both) => both,
             Err(why) => return self.unknown_variable(variable, why),
         };
-        if let (Some(why), Some(written)) = (ty.doubt(), variable.syntax())
-            && !is_deduced(written.ty)
+        if let Some(why) = ty.doubt()
+            && variable.syntax().is_some_and(|written| !is_deduced(written.ty))
         {
             self.lose_types(decl.span, variable.scope, why);
         }
         let Some(init) = init else { return };
-        let must_be_constant = variable.has(Specifiers::CONSTEXPR);
-        if !must_be_constant && variable.storage != Storage::Static {
-            let is_folded = self.may_be_folded(ty) && self.sema.fold_value(init).is_ok();
-            return self.with(if is_folded { self.here.at_most(Life::Dead) } else { self.here }, |walker| {
-                walker.node(init)
-            });
-        }
-        // C's constants hold no calls, so all that they mention is referred to.
-        if !self.sema.is_cpp {
-            return self.node(init);
-        }
-        let value = if ty.pointee().is_some() || self.may_point_to_code(ty) || !must_be_constant {
-            self.sema.required_constant(init)
+        let here = if !self.sema.is_cpp {
+            // C's constants hold no calls, so all that they mention is referred to.
+            self.here
+        } else if is_static || variable.has(Specifiers::CONSTEXPR) {
+            self.constant_initializer(variable, ty, init)
+        } else if may_be_folded(ty) && self.sema.fold_value(init).is_ok() {
+            self.here.at_most(Life::Dead)
         } else {
-            Ok(Value::Stateless)
+            self.here
         };
-        let while_initializing = match value {
+        self.with(here, |walker| walker.node(init));
+    }
+
+    /// Of a constant, only the functions that it points to are emitted. Returns what holds for its initialiser.
+    fn constant_initializer(
+        &mut self,
+        variable: &Variable<'a>,
+        ty: Ty<'a>,
+        init: &'a Node<'a>,
+    ) -> Certainty<'a> {
+        let must_be_constant = variable.has(Specifiers::CONSTEXPR);
+        let needs_value = !must_be_constant || ty.pointee().is_some() || self.may_point_to_code(ty);
+        match if needs_value { self.sema.required_constant(init) } else { Ok(Value::Stateless) } {
             Ok(value) => {
                 value.for_each_function(&mut |function| self.take_address(function));
                 self.construct(ty);
@@ -53,8 +58,7 @@ impl<'a> Walker<'_, '_, 'a> {
             }
             Err(why) if must_be_constant => self.here.unsure(self.sema.as_doubt(why)),
             Err(_) => self.here,
-        };
-        self.with(while_initializing, |walker| walker.node(init));
+        }
     }
 
     /// The initialiser still runs, whatever it initialises.
@@ -71,15 +75,6 @@ impl<'a> Walker<'_, '_, 'a> {
             self.with(here, |walker| walker.node(node));
             self.lose_object(node, why);
         }
-    }
-
-    /// Whether Clang stores the value of a constant initialiser rather than run it.
-    fn may_be_folded(&self, ty: Ty<'a>) -> bool {
-        self.sema.is_cpp
-            && match ty.kind() {
-                Kind::Array(element, _) => element.is_number(),
-                _ => ty.quals.is_const && (ty.is_integer() || ty.is_enum()),
-            }
     }
 
     fn may_point_to_code(&mut self, ty: Ty<'a>) -> bool {
@@ -168,4 +163,9 @@ impl<'a> Walker<'_, '_, 'a> {
             }
         }
     }
+}
+
+/// Whether Clang stores the value of a constant initialiser in C++ rather than run it.
+fn may_be_folded(ty: Ty<'_>) -> bool {
+    ty.element().map_or(ty.quals.is_const && (ty.is_integer() || ty.is_enum()), Ty::is_number)
 }

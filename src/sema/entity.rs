@@ -245,6 +245,10 @@ impl<'a> Declared<'a> {
         self.decl.specifiers.intersects(specifiers)
     }
 
+    pub fn trailing_requires(self) -> Option<&'a ast::Expr<'a>> {
+        if let DeclKind::Function(function) = self.decl.kind { function.requires } else { None }
+    }
+
     /// The class that it is a member of.
     pub fn class(self) -> Option<&'a Class<'a>> {
         self.home.class().filter(|_| !self.has(Specifiers::FRIEND))

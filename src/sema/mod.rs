@@ -4,6 +4,9 @@
 //! substitution needs to know, or whether the analysis is, which ends in `undecided`.
 //! A `Sema` reads the file as one target sees it, and narrows `alike` to the targets that would
 //! have got the same answers.
+//!
+//! The files at this level are the vocabulary. Each folder adds to `Sema` the questions of one subject;
+//! they call one another freely, as the language's rules do.
 
 mod builtins;
 mod constants;
@@ -28,7 +31,7 @@ use std::cell::Cell;
 use bumpalo::Bump;
 
 pub use constants::arithmetic::is_unsigned;
-pub use constants::eval::looks_like_macro;
+pub use constants::eval::may_be_macro;
 pub use conversions::implicit::Rank;
 pub use declarations::placeholder::is_deduced;
 pub use declarations::sides::Side;

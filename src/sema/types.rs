@@ -257,6 +257,10 @@ impl<'a> Ty<'a> {
         self.scalar().is_some_and(|scalar| scalar >= Scalar::Half)
     }
 
+    pub fn is_function_pointer(self) -> bool {
+        matches!(self.pointee().map(Ty::kind), Some(Kind::Function(_)))
+    }
+
     pub fn is_enum(self) -> bool {
         matches!(self.kind(), Kind::Enum(_))
     }

@@ -1,10 +1,16 @@
 //! The result types of the compiler's other functions.
 
 use crate::sema::names::lookup::Want;
-use crate::sema::{Entity, Env, Kind, Node, Op, Res, Sema, VectorKind};
+use crate::sema::{Entity, Env, Kind, Node, Op, Res, Sema, Ty, VectorKind};
 use crate::source::Symbol;
 use crate::syntax::ast::{Expr, NamePart, Scalar, Span};
 use crate::toolchain::BUILTIN_PREFIX;
+
+/// The first version in which a shuffle to another length still gives an `ext_vector_type` vector.
+const SHUFFLE_KEEPS_VECTOR_KIND: u8 = 22;
+
+const GENERIC_PREFIXES: [&str; 6] =
+    ["__builtin_", "__atomic_", "__hip_atomic_", "__scoped_atomic_", "__opencl_atomic_", "__sync_"];
 
 impl<'a> Sema<'a> {
     /// A call of an undeclared name, if the compiler provides it.
@@ -19,18 +25,21 @@ impl<'a> Sema<'a> {
         if name.starts_with(BUILTIN_PREFIX) {
             return Some(self.gpu_builtin(callee, written, span, scope));
         }
-        if ["__builtin_", "__atomic_", "__hip_atomic_", "__scoped_atomic_", "__opencl_atomic_", "__sync_"]
-            .iter()
-            .any(|it| name.starts_with(it))
-        {
+        if GENERIC_PREFIXES.iter().any(|it| name.starts_with(it)) {
             return Some(self.generic_builtin(callee.id, written, scope));
         }
-        let type_name = name
-            .strip_prefix("as_")
-            .or_else(|| name.strip_prefix("convert_"))
-            .filter(|_| self.stream.dialect.is_opencl())?;
-        let type_name = type_name.split('_').next().unwrap_or(type_name);
-        let scalar = match type_name {
+        let ty = self.opencl_conversion_type(callee, scope)?;
+        Some(self.arguments(written, scope).map(|args| match args[..] {
+            [value] if name.starts_with("as_") => self.prvalue(ty, Op::BitCast(value)),
+            _ => self.prvalue(ty, Op::Runtime(self.nodes(&args))),
+        }))
+    }
+
+    /// The `T` of OpenCL's `as_T` and `convert_T_sat`.
+    fn opencl_conversion_type(&mut self, callee: &NamePart<'a>, scope: Env<'a>) -> Option<Ty<'a>> {
+        let mut words = callee.id.text().split('_');
+        let is_conversion = self.stream.dialect.is_opencl() && matches!(words.next(), Some("as" | "convert"));
+        let scalar = match words.next().filter(|_| is_conversion)? {
             "char" => Scalar::Char,
             "short" => Scalar::Short,
             "int" => Scalar::Int,
@@ -38,16 +47,16 @@ impl<'a> Sema<'a> {
             "half" => Scalar::Half,
             "float" => Scalar::Float,
             "double" => Scalar::Double,
-            _ => Scalar::Void,
+            name => {
+                let Entity::Type(ty) =
+                    self.find(Symbol::identifier(name), callee.at, scope, Want::Any).ok()??
+                else {
+                    return None;
+                };
+                return Some(ty);
+            }
         };
-        let ty = match self.find(Symbol::identifier(type_name), callee.at, scope, Want::Any) {
-            Ok(Some(Entity::Type(ty))) => ty,
-            _ => Some(self.types.scalar(scalar)).filter(|_| scalar != Scalar::Void)?,
-        };
-        Some(self.arguments(written, scope).map(|args| match args[..] {
-            [value] if name.starts_with("as_") => self.prvalue(ty, Op::BitCast(value)),
-            _ => self.prvalue(ty, Op::Runtime(self.nodes(&args))),
-        }))
+        Some(self.types.scalar(scalar))
     }
 
     fn generic_builtin(
@@ -79,17 +88,13 @@ impl<'a> Sema<'a> {
             ("shufflevector", Some(ty))
                 if let (Kind::Vector(element, count, kind), 3..) = (ty.kind(), args.len()) =>
             {
-                let keeps_kind = self.toolchain.version >= 22 || args.len() - 2 == count as usize;
+                let keeps_kind =
+                    self.toolchain.version >= SHUFFLE_KEEPS_VECTOR_KIND || args.len() - 2 == count as usize;
                 let kind = if keeps_kind { kind } else { VectorKind::Sized };
                 self.vector_type(element, args.len() as i128 - 2, kind)?
             }
             (_, Some(ty)) if short.starts_with("elementwise_") => ty,
-            (_, Some(ty))
-                if let Some(pointee) = ty.pointee().filter(|_| {
-                    ["load", "fetch", "exchange"].iter().any(|it| short.contains(it))
-                        && !short.contains("compare")
-                }) =>
-            {
+            (_, Some(ty)) if let Some(pointee) = ty.pointee().filter(|_| reads_through_pointer(short)) => {
                 pointee
             }
             _ => match generic_result(short) {
@@ -125,4 +130,9 @@ fn generic_result(short: &str) -> Option<Scalar> {
         _ if is_in(VOID, short) => Some(Scalar::Void),
         _ => None,
     })
+}
+
+/// Whether the result is what the first argument points to, as for most atomics.
+fn reads_through_pointer(short: &str) -> bool {
+    ["load", "fetch", "exchange"].iter().any(|it| short.contains(it)) && !short.contains("compare")
 }

@@ -211,7 +211,7 @@ impl<'a> Sema<'a> {
             }
             _ => false,
         };
-        if !self.is_cpp && is_call && why.undeclared().is_some_and(|name| !looks_like_macro(name.text())) {
+        if !self.is_cpp && is_call && why.undeclared().is_some_and(|name| !may_be_macro(name.text())) {
             return self.failure(FailureKind::NotConstant, "a function is called", sym::EMPTY);
         }
         self.surest(why, operands)
@@ -321,6 +321,6 @@ impl<'a> Sema<'a> {
 }
 
 /// Whether an undeclared name may be a macro of a header that was not found.
-pub fn looks_like_macro(name: &str) -> bool {
+pub fn may_be_macro(name: &str) -> bool {
     !name.bytes().any(|letter| letter.is_ascii_lowercase())
 }

@@ -3,7 +3,7 @@
 use super::implicit::{Allow, Conversion, Rank};
 use crate::sema::failure::unless_invalid;
 use crate::sema::node::Overloads;
-use crate::sema::{Declared, Function, Kind, Node, Op, Res, Sema, Ty};
+use crate::sema::{Declared, Function, Node, Op, Res, Sema, Ty};
 use crate::syntax::ast::Specifiers;
 
 /// A conversion function, with the conversions of its object and of its result.
@@ -52,9 +52,7 @@ impl<'a> Sema<'a> {
         allow: Allow,
     ) -> Res<'a, Conversion<'a>> {
         let Some(class) = from.ty.class() else { return self.invalid("there is no conversion") };
-        if let (Some(call), Some(Kind::Function(_))) =
-            (self.call_operator(class)?, to.pointee().map(Ty::kind))
-        {
+        if let Some(call) = self.call_operator(class)?.filter(|_| to.is_function_pointer()) {
             let overloads = Overloads { candidates: self.arena.alloc_slice_copy(&[call]), explicit: None };
             let function = self.pick_overload(&overloads, to)?;
             return Ok(Conversion::new(self.prvalue(to, Op::Convert(function)), to, Rank::User));

@@ -9,7 +9,7 @@ use crate::sema::{
     ScopeKind, Sema, Storage, Ty,
 };
 use crate::source::sym;
-use crate::syntax::ast::{Body, BodyRef, DeclKind, Param, Scalar, TemplateParamKind};
+use crate::syntax::ast::{Body, BodyRef, Param, Scalar, TemplateParamKind};
 
 impl<'a> Sema<'a> {
     pub fn function_instance(&mut self, declared: Declared<'a>, args: &[Arg<'a>]) -> &'a Function<'a> {
@@ -26,8 +26,7 @@ impl<'a> Sema<'a> {
 
     /// Fails if substituting the template arguments does, or if a constraint does not hold.
     pub(in crate::sema) fn viability(&mut self, function: &'a Function<'a>) -> Res<'a, ()> {
-        let requires =
-            if let DeclKind::Function(syntax) = function.declared.decl.kind { syntax.requires } else { None };
+        let requires = function.declared.trailing_requires();
         if function.args.is_empty() && requires.is_none() {
             return Ok(());
         }
@@ -38,17 +37,9 @@ impl<'a> Sema<'a> {
             if !function.args.is_empty() {
                 sema.substitute_signature(function)?;
             }
-            match requires {
-                Some(clause) => {
-                    let scope = sema.parameters(function)?.scope;
-                    if sema.satisfies(clause, scope)? {
-                        Ok(())
-                    } else {
-                        sema.invalid("a constraint does not hold")
-                    }
-                }
-                None => Ok(()),
-            }
+            let Some(clause) = requires else { return Ok(()) };
+            let scope = sema.parameters(function)?.scope;
+            if sema.satisfies(clause, scope)? { Ok(()) } else { sema.invalid("a constraint does not hold") }
         };
         self.track(&function.facts.viability, |sema| sema.probe(substitute))
     }

@@ -121,13 +121,23 @@ impl<'a> Sema<'a> {
 
     /// The declarations of `name` that are written in a class or namespace.
     pub(in crate::sema) fn decls_named(&mut self, scope: Env<'a>, name: Symbol) -> Decls<'a> {
+        self.some_decls_named(scope, name, |_| true)
+    }
+
+    /// The same, without parsing the items that `keep` turns down.
+    pub(super) fn some_decls_named(
+        &mut self,
+        scope: Env<'a>,
+        name: Symbol,
+        keep: impl Fn(&Item) -> bool,
+    ) -> Decls<'a> {
         let mut decls = Decls::new();
         match Self::members_of(scope) {
             Members::Skimmed(parent) => {
                 for item in self.outline.lookup(parent, name) {
                     let skimmed = self.outline.item(item);
                     let is_plain = !skimmed.is_specialization && !skimmed.is_qualified;
-                    if (is_plain || skimmed.kind == ItemKind::Using) && self.sees(item) {
+                    if (is_plain || skimmed.kind == ItemKind::Using) && keep(skimmed) && self.sees(item) {
                         decls.extend_from_slice(self.declarations(item));
                     }
                 }

@@ -6,7 +6,7 @@ use super::declare::is_definition;
 use super::out_of_line::split_heads;
 use crate::sema::{Declared, Function, Res, ScopeKind, Sema, all, has_attribute};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{Decl, ItemId, Specifiers};
+use crate::syntax::ast::{BodyRef, Decl, ItemId, Specifiers};
 
 impl<'a> Sema<'a> {
     /// The declaration of the function that has its body: an explicit specialisation if there is one.
@@ -83,7 +83,11 @@ impl<'a> Sema<'a> {
         let Some(home) = own.home.chain().find(|it| !matches!(it.kind, ScopeKind::Template(..))) else {
             return all;
         };
-        for decl in self.decls_named(home, own.name()) {
+        // A function has one body at most, so the other overloads that have one need no look.
+        let has_body = matches!(function.body_ref(), BodyRef::Skimmed(_))
+            && !own.is_out_of_line()
+            && !own.is_explicit_specialization();
+        for decl in self.some_decls_named(home, own.name(), |item| !has_body || item.body.is_none()) {
             if !std::ptr::eq(decl, own.decl)
                 && self.redeclares(Declared::new(decl, home), function).unwrap_or(true)
             {

@@ -103,9 +103,8 @@ impl<'a> Sema<'a> {
     }
 
     fn count_constraints(&mut self, declared: Declared<'a>) -> usize {
-        let trailing =
-            if let DeclKind::Function(function) = declared.decl.kind { function.requires } else { None };
-        let clauses = declared.head.and_then(|head| head.requires).into_iter().chain(trailing);
+        let clauses =
+            declared.head.and_then(|head| head.requires).into_iter().chain(declared.trailing_requires());
         let mut count = clauses.map(|clause| self.count_conjuncts(clause, declared.home)).sum();
         for param in declared.params() {
             if let TemplateParamKind::Type(Some(concept)) = param.kind {

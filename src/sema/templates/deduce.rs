@@ -115,47 +115,49 @@ impl<'a> Sema<'a> {
     /// Fills in what is left from `declarations`' defaults, and compares the parts that told nothing.
     pub(in crate::sema) fn finish_deduction(
         &mut self,
-        d: &mut Deduction<'a>,
+        deduction: &mut Deduction<'a>,
         declarations: &[Declared<'a>],
     ) -> Res<'a, SmallVec<[Arg<'a>; 4]>> {
-        if let Some((index, start)) = d.pack_start {
-            let deduced = d.slots[index].get().unwrap_or(Arg::Pack(&[]));
+        if let Some((index, start)) = deduction.pack_start {
+            let deduced = deduction.slots[index].get().unwrap_or(Arg::Pack(&[]));
             let all: Parts<'a> =
                 start.iter().chain(deduced.elements().iter().skip(start.len())).copied().collect();
-            d.slots[index].set(Some(Arg::Pack(self.arena.alloc_slice_copy(&all))));
+            deduction.slots[index].set(Some(Arg::Pack(self.arena.alloc_slice_copy(&all))));
         }
-        for (index, (param, slot)) in d.params().iter().zip(d.slots).enumerate() {
-            match (slot.get(), d.doubt) {
-                (None, Some(why)) if d.lost & param_bit(index) != 0 => {
+        for (index, (param, slot)) in deduction.params().iter().zip(deduction.slots).enumerate() {
+            match (slot.get(), deduction.doubt) {
+                (None, Some(why)) if deduction.lost & param_bit(index) != 0 => {
                     slot.set(Some(if param.is_pack {
                         Arg::Unknown(why)
                     } else {
                         self.unknown_arg(param, why)
                     }));
                 }
-                (Some(length @ Arg::Value(..)), _) if d.from_length & param_bit(index) != 0 => {
-                    slot.set(Some(self.probe(|sema| sema.fit(sema.arg_as_given(length), param, d.scope))?));
+                (Some(length @ Arg::Value(..)), _) if deduction.from_length & param_bit(index) != 0 => {
+                    slot.set(Some(
+                        self.probe(|sema| sema.fit(sema.arg_as_given(length), param, deduction.scope))?,
+                    ));
                 }
                 _ => {}
             }
         }
         let args = loop {
-            match self.probe(|sema| sema.complete_args(d.scope, declarations)) {
+            match self.probe(|sema| sema.complete_args(deduction.scope, declarations)) {
                 Err(fail)
                     if fail.is_doubt()
-                        && let Some(index) = d.slots.iter().position(|it| it.get().is_none()) =>
+                        && let Some(index) = deduction.slots.iter().position(|it| it.get().is_none()) =>
                 {
-                    d.doubt = Some(fail);
-                    d.slots[index].set(Some(self.unknown_arg(&d.params()[index], fail)));
+                    deduction.doubt = Some(fail);
+                    deduction.slots[index].set(Some(self.unknown_arg(&deduction.params()[index], fail)));
                 }
                 done => break done?,
             }
         };
-        for check in std::mem::take(&mut d.checks) {
-            match self.probe(|sema| sema.check_part(&check, d.scope)) {
+        for check in std::mem::take(&mut deduction.checks) {
+            match self.probe(|sema| sema.check_part(&check, deduction.scope)) {
                 Ok(true) => {}
                 Ok(false) => return self.invalid("deduced arguments do not match"),
-                Err(fail) if fail.is_doubt() => d.doubt = Some(fail),
+                Err(fail) if fail.is_doubt() => deduction.doubt = Some(fail),
                 Err(fail) => return Err(fail),
             }
         }
@@ -215,36 +217,36 @@ impl<'a> Sema<'a> {
         &mut self,
         pattern: &Pattern<'a>,
         arg: Arg<'a>,
-        d: &mut Deduction<'a>,
+        deduction: &mut Deduction<'a>,
     ) -> bool {
         match (pattern.shape, arg) {
             (Shape::Param(index), Arg::Type(_))
-                if matches!(d.params()[index].kind, TemplateParamKind::Value(_)) =>
+                if matches!(deduction.params()[index].kind, TemplateParamKind::Value(_)) =>
             {
                 false
             }
             (Shape::Param(index), Arg::Value(..))
-                if matches!(d.params()[index].kind, TemplateParamKind::Type(_)) =>
+                if matches!(deduction.params()[index].kind, TemplateParamKind::Type(_)) =>
             {
                 false
             }
-            (Shape::Param(index), _) => d.bind(index, arg),
-            (Shape::Known(Arg::Unknown(why)), _) => d.lose(pattern, why),
-            (Shape::Known(known), _) => d.agree(known, arg),
+            (Shape::Param(index), _) => deduction.bind(index, arg),
+            (Shape::Known(Arg::Unknown(why)), _) => deduction.lose(pattern, why),
+            (Shape::Known(known), _) => deduction.agree(known, arg),
             (Shape::Skipped | Shape::Expansion(_), _) => true,
             (Shape::Written(written), _) => {
-                d.checks.push(Check { written, turn: d.turn, expected: arg });
+                deduction.checks.push(Check { written, turn: deduction.turn, expected: arg });
                 true
             }
             (Shape::Checked(inner, written), _) => {
-                d.checks.push(Check { written, turn: d.turn, expected: arg });
-                self.unify(inner, arg, d)
+                deduction.checks.push(Check { written, turn: deduction.turn, expected: arg });
+                self.unify(inner, arg, deduction)
             }
-            (_, Arg::Unknown(why)) => d.lose(pattern, why),
-            (_, Arg::Type(ty)) if let Err(why) = ty.known() => d.lose(pattern, why),
+            (_, Arg::Unknown(why)) => deduction.lose(pattern, why),
+            (_, Arg::Type(ty)) if let Err(why) = ty.known() => deduction.lose(pattern, why),
             (Shape::Qualified(quals, inner), Arg::Type(ty)) => {
                 ty.quals.union(quals) == ty.quals
-                    && self.unify(inner, Arg::Type(ty.with_quals(ty.quals.without(quals))), d)
+                    && self.unify(inner, Arg::Type(ty.with_quals(ty.quals.without(quals))), deduction)
             }
             (Shape::Compound(form, patterns), Arg::Type(ty)) => {
                 if ty.quals != Default::default() && form != Form::Array {
@@ -253,7 +255,7 @@ impl<'a> Sema<'a> {
                 let Some((actual, parts)) = self.take_apart(ty) else { return false };
                 let has_form = match (form, actual) {
                     (Form::InstanceOfParam(index), Form::Instance(template)) => {
-                        d.bind(index, Arg::Template(template))
+                        deduction.bind(index, Arg::Template(template))
                     }
                     (Form::Instance(_), _) => form == actual,
                     _ => {
@@ -263,13 +265,13 @@ impl<'a> Sema<'a> {
                     }
                 };
                 if matches!(form, Form::Array | Form::Vector(_)) {
-                    d.from_length |= patterns.get(1).map_or(0, |length| length.deduces);
+                    deduction.from_length |= patterns.get(1).map_or(0, |length| length.deduces);
                 }
                 let required =
                     if let Form::Instance(template) = actual { required_args(template, &parts) } else { 0 };
                 has_form
                     && (patterns.len() >= required || patterns.iter().any(|it| it.expanded().is_some()))
-                    && crate::deep(|| self.unify_list(patterns, &parts, d))
+                    && crate::deep(|| self.unify_list(patterns, &parts, deduction))
             }
             _ => false,
         }
@@ -280,17 +282,17 @@ impl<'a> Sema<'a> {
         &mut self,
         patterns: &[Pattern<'a>],
         args: &[Arg<'a>],
-        d: &mut Deduction<'a>,
+        deduction: &mut Deduction<'a>,
     ) -> bool {
         for (index, pattern) in patterns.iter().enumerate() {
             if let Some(inner) = pattern.expanded() {
                 let rest = &args[index.min(args.len())..];
                 return index + 1 < patterns.len()
-                    || self.unify_expansion(inner, rest.len(), d, |sema, turn, d| {
-                        sema.unify(inner, rest[turn], d)
+                    || self.unify_expansion(inner, rest.len(), deduction, |sema, turn, deduction| {
+                        sema.unify(inner, rest[turn], deduction)
                     });
             }
-            if !args.get(index).is_some_and(|&arg| self.unify(pattern, arg, d)) {
+            if !args.get(index).is_some_and(|&arg| self.unify(pattern, arg, deduction)) {
                 return false;
             }
         }
@@ -302,10 +304,10 @@ impl<'a> Sema<'a> {
         &mut self,
         pattern: &Pattern<'a>,
         length: usize,
-        d: &mut Deduction<'a>,
+        deduction: &mut Deduction<'a>,
         mut one_turn: impl FnMut(&mut Self, usize, &mut Deduction<'a>) -> bool,
     ) -> bool {
-        let (params, slots) = (d.params(), d.slots);
+        let (params, slots) = (deduction.params(), deduction.slots);
         let is_told = |&index: &usize| params[index].is_pack && pattern.deduces & param_bit(index) != 0;
         let mut packs: SmallVec<[_; 2]> = (0..params.len())
             .filter(is_told)
@@ -313,14 +315,14 @@ impl<'a> Sema<'a> {
                 (index, slots[index].take(), bumpalo::collections::Vec::with_capacity_in(length, self.arena))
             })
             .collect();
-        let outer = d.turn;
+        let outer = deduction.turn;
         for turn in 0..length {
-            d.turn = Some((turn, length));
-            if !one_turn(self, turn, d) {
+            deduction.turn = Some((turn, length));
+            if !one_turn(self, turn, deduction) {
                 return false;
             }
             for (index, _, elements) in &mut packs {
-                match (slots[*index].get(), d.doubt) {
+                match (slots[*index].get(), deduction.doubt) {
                     // An inner expansion told the whole pack.
                     (Some(Arg::Pack(_)), _) | (None, None) => {}
                     (Some(_), _) => elements.extend(slots[*index].take()),
@@ -328,10 +330,10 @@ impl<'a> Sema<'a> {
                 }
             }
         }
-        d.turn = outer;
+        deduction.turn = outer;
         packs.into_iter().all(|(index, earlier, elements)| {
             let told = slots[index].replace(earlier).unwrap_or(Arg::Pack(elements.into_bump_slice()));
-            d.bind(index, told)
+            deduction.bind(index, told)
         })
     }
 }

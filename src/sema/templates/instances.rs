@@ -1,7 +1,7 @@
 //! The instances of class, alias and variable templates, and of concepts.
 
 use super::arguments::{Given, spelling};
-use crate::sema::{Arg, Class, Declared, Entity, Env, Res, Sema, Template, Value};
+use crate::sema::{Arg, Class, Declared, Entity, Env, Node, Res, Sema, Template, Ty, Value};
 use crate::syntax::ast::{DeclKind, NamePart};
 
 impl<'a> Sema<'a> {
@@ -97,43 +97,48 @@ impl<'a> Sema<'a> {
         part: &NamePart<'a>,
         scope: Env<'a>,
     ) -> Option<Res<'a, Entity<'a>>> {
-        let written = part.args?;
-        let is_sequence = match part.id.text() {
-            "__make_integer_seq" => true,
-            "__type_pack_element" => false,
-            _ => return None,
-        };
-        Some(self.givens(written, scope).and_then(|givens| {
-            match givens[..] {
-                [template, Given::Type(ty), Given::Expr(count)] if is_sequence => {
-                    let template = match template {
-                        Given::Template(template) => template,
-                        Given::Type(ty) => self.as_template(Entity::Type(ty))?,
-                        _ => return self.unknown("a template was expected"),
-                    };
-                    let mut args = vec![Given::Type(ty)];
-                    let count = self.required_integer(count)?;
-                    self.check_pack_length(count.try_into().unwrap_or(usize::MAX))?;
-                    for index in 0..count {
-                        args.push(self.arg_as_given(Arg::Value(ty, Value::Int(index))));
-                    }
-                    self.instantiate(template, &args)
+        let (written, name) = (part.args?, part.id.text());
+        if !matches!(name, "__make_integer_seq" | "__type_pack_element") {
+            return None;
+        }
+        Some(self.givens(written, scope).and_then(|givens| match (name, &givens[..]) {
+            ("__make_integer_seq", &[template, Given::Type(ty), Given::Expr(count)]) => {
+                self.integer_sequence(template, ty, count)
+            }
+            ("__type_pack_element", &[Given::Expr(index), ref types @ ..]) => {
+                match types.get(self.required_integer(index)? as usize) {
+                    Some(Given::Type(ty)) => Ok(Entity::Type(*ty)),
+                    Some(Given::Unknown(fail)) => Err(fail),
+                    _ => self.invalid("a pack has no such element"),
                 }
-                [Given::Expr(index), ref types @ ..] if !is_sequence => {
-                    match types.get(self.required_integer(index)? as usize) {
-                        Some(Given::Type(ty)) => Ok(Entity::Type(*ty)),
-                        Some(Given::Unknown(fail)) => Err(fail),
-                        _ => self.invalid("a pack has no such element"),
-                    }
-                }
-                _ => match givens
+            }
+            _ => {
+                let unknown = givens
                     .iter()
-                    .find_map(|it| if let Given::Unknown(fail) = it { Some(*fail) } else { None })
-                {
-                    Some(fail) => Err(fail),
-                    None => self.unknown_about("the arguments of '{}' were not understood", part.id),
-                },
+                    .find_map(|it| if let Given::Unknown(fail) = it { Some(*fail) } else { None });
+                Err(unknown.unwrap_or_else(|| {
+                    self.doubt_about("the arguments of '{}' were not understood", part.id)
+                }))
             }
         }))
+    }
+
+    /// `Template<T, 0, 1, .., count - 1>`
+    fn integer_sequence(
+        &mut self,
+        template: Given<'a>,
+        ty: Ty<'a>,
+        count: &'a Node<'a>,
+    ) -> Res<'a, Entity<'a>> {
+        let template = match template {
+            Given::Template(template) => template,
+            Given::Type(ty) => self.as_template(Entity::Type(ty))?,
+            _ => return self.unknown("a template was expected"),
+        };
+        let count = self.required_integer(count)?;
+        self.check_pack_length(count.try_into().unwrap_or(usize::MAX))?;
+        let indices = (0..count).map(|index| self.arg_as_given(Arg::Value(ty, Value::Int(index))));
+        let args: Vec<_> = [Given::Type(ty)].into_iter().chain(indices).collect();
+        self.instantiate(template, &args)
     }
 }

@@ -58,18 +58,18 @@ impl<'a> Sema<'a> {
         if patterns.iter().take_while(|it| it.expanded().is_none()).zip(args).any(differs) {
             return Ok(None);
         }
-        let mut d = self.start_deduction(declared, &[])?;
-        if !self.unify_list(patterns, args, &mut d) {
+        let mut deduction = self.start_deduction(declared, &[])?;
+        if !self.unify_list(patterns, args, &mut deduction) {
             return Ok(None);
         }
-        let holds = match self.finish_deduction(&mut d, &[]) {
-            Ok(_) => self.constraints_hold(declared, d.scope),
+        let holds = match self.finish_deduction(&mut deduction, &[]) {
+            Ok(_) => self.constraints_hold(declared, deduction.scope),
             Err(fail) if fail.is_doubt() => Err(fail),
             Err(_) => Ok(false),
         };
-        match d.doubt {
+        match deduction.doubt {
             Some(fail) if !matches!(holds, Ok(false)) => Err(fail),
-            _ => Ok(holds?.then_some(d.scope)),
+            _ => Ok(holds?.then_some(deduction.scope)),
         }
     }
 
