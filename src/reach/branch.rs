@@ -34,12 +34,14 @@ impl<'a> Walker<'_, '_, 'a> {
         arms
     }
 
-    /// Folding a condition has a cost and may fail, so it waits until an arm holds something.
+    /// A doubt about the condition matters only if an arm holds something.
     pub fn decide_between(&mut self, condition: &'a Node<'a>, arms: &[&'a Node<'a>]) -> [Certainty<'a>; 2] {
         if !arms.iter().all(|arm| is_plain(arm)) {
             return self.decide(condition);
         }
-        self.tested(condition);
+        let is_folded =
+            self.here.life > Life::Dead && !is_plain(condition) && self.sema.fold_value(condition).is_ok();
+        self.at_most(if is_folded { Life::Dead } else { Life::Live }, |walker| walker.tested(condition));
         [self.here; 2]
     }
 

@@ -12,7 +12,7 @@ impl<'a> Walker<'_, '_, 'a> {
         self.statement = class.declared.decl.span;
         let entries = self.sema.final_overriders(class);
         self.at_most(Life::Removable, |walker| {
-            if entries.is_ok_and(|all| all.iter().any(|it| it.name() == sym::DESTRUCTOR)) {
+            if walker.sema.has_virtual_destructor(class).unwrap_or(false) {
                 walker.edge(Emittable::Destructors(class), walker.statement.start);
             }
             walker.refer_to_members(class, entries);

@@ -29,10 +29,7 @@ impl<'a> Sema<'a> {
             return Some(self.generic_builtin(callee.id, written, scope));
         }
         let ty = self.opencl_conversion_type(callee, scope)?;
-        Some(self.arguments(written, scope).map(|args| match args[..] {
-            [value] if name.starts_with("as_") => self.prvalue(ty, Op::BitCast(value)),
-            _ => self.prvalue(ty, Op::Runtime(self.nodes(&args))),
-        }))
+        Some(self.arguments(written, scope).map(|args| self.prvalue(ty, Op::Runtime(self.nodes(&args)))))
     }
 
     /// The `T` of OpenCL's `as_T` and `convert_T_sat`.

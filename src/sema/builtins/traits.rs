@@ -146,9 +146,7 @@ impl<'a> Sema<'a> {
                     .class_definition(class)?
                     .is_some_and(|it| it.decl.specifiers.contains(Specifiers::FINAL)))
             })?,
-            "has_virtual_destructor" => of_class(|sema, class| {
-                Ok(sema.final_overriders(class)?.iter().any(|it| it.name() == sym::DESTRUCTOR))
-            })?,
+            "has_virtual_destructor" => of_class(Self::has_virtual_destructor)?,
             "is_destructible"
             | "is_nothrow_destructible"
             | "is_trivially_destructible"

@@ -4,7 +4,10 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
+use crate::sema::conversions::implicit::Allow;
+use crate::sema::declarations::class::is_user_provided;
 use crate::sema::failure::unless_invalid;
+use crate::sema::objects::init::copies_own_class;
 use crate::sema::value::{Binding, Frame, Place};
 use crate::sema::{Category, Class, Function, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
 use crate::source::sym;
@@ -85,6 +88,21 @@ impl<'a> Sema<'a> {
         let outer =
             if let Some(Value::Closure(outer)) = unless_invalid(self.load(closure))? { outer } else { None };
         Ok(Frame { outer, ..Frame::default() })
+    }
+
+    /// Runs the user's copy constructor, if the class has one.
+    pub(super) fn copy_value(&mut self, source: &'a Node<'a>) -> Res<'a, Value<'a>> {
+        if let Some(class) = source.ty.class().filter(|_| self.is_cpp && !self.is_stateless(source.ty))
+            && self
+                .own_functions(class, sym::CONSTRUCTOR)?
+                .iter()
+                .any(|&it| is_user_provided(it.decl) && copies_own_class(class, it))
+            && let call @ Node { op: Op::Call(_), .. } =
+                self.by_constructor(class, &[source], true, Allow::Standard)?
+        {
+            return self.value(call);
+        }
+        self.value(source)
     }
 
     /// A lambda keeps its own copy of what it does not capture by reference.

@@ -119,7 +119,8 @@ impl<'a> Sema<'a> {
                 return self.value(function);
             }
             Op::AddressOf(object) => Some(Value::Pointer(self.arena.alloc(self.place(object)?))),
-            Op::Same(inner) | Op::Copy(inner) => return self.value(inner),
+            Op::Same(inner) => return self.value(inner),
+            Op::Copy(source) => return self.copy_value(source),
             Op::Convert(array) if matches!(array.ty.kind(), Kind::Array(..)) => {
                 let array = self.place(array)?;
                 arithmetic::convert(Value::Pointer(self.arena.alloc(self.part(array, 0)?)), node.ty)

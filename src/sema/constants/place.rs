@@ -165,6 +165,10 @@ impl<'a> Sema<'a> {
             && !variable.has(Specifiers::SHARED);
         Ok(match (is_constant, ty.reference()) {
             (true, Some(_)) if let Some(init) = self.variable_init(variable)? => {
+                // A local reference to a temporary is another object in every call.
+                if variable.storage == Storage::Automatic && init.category == Category::Prvalue {
+                    return Ok(self.store(Value::Runtime));
+                }
                 self.evaluate(true, |sema| sema.place(init)).unwrap_or_else(|fail| self.store(failed(fail)))
             }
             (true, _) => self.store(Value::Pending(variable)),

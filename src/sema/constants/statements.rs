@@ -34,7 +34,7 @@ impl<'a> Sema<'a> {
         scope: Env<'a>,
     ) -> Res<'a, Value<'a>> {
         let (Some((Stmt { kind: StmtKind::Expr(last), .. }, first)), true) =
-            (statements.split_last(), self.is_cpp)
+            (statements.split_last(), self.is_cpp || !self.evaluation.is_required)
         else {
             return self.unknown("a statement expression is not evaluated");
         };

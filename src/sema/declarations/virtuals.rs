@@ -40,6 +40,10 @@ impl<'a> Sema<'a> {
         Ok(!self.final_overriders(class)?.is_empty())
     }
 
+    pub fn has_virtual_destructor(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
+        Ok(self.final_overriders(class)?.iter().any(|it| it.name() == sym::DESTRUCTOR))
+    }
+
     pub(in crate::sema) fn is_abstract(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
         // Every class has a destructor of its own.
         let is_pure = |it: &Declared<'a>| {

@@ -7,7 +7,7 @@ use crate::sema::names::lookup::Want;
 use crate::sema::{Call, Declared, Entity, Env, Node, Op, Res, Sema, Ty};
 use crate::source::{Symbol, sym};
 use crate::syntax::Outline;
-use crate::syntax::ast::{Expr, Init, Pos, Scalar, Span, Type, TypeKind};
+use crate::syntax::ast::{Expr, Init, Pos, Scalar, Span, Specifiers, Type, TypeKind};
 
 impl<'a> Sema<'a> {
     pub(in crate::sema) fn new_expr(
@@ -52,6 +52,12 @@ impl<'a> Sema<'a> {
             self.stream.tokens[operand.span.start.saturating_sub(1) as usize].sym == sym::R_BRACKET;
         let Some(ty) = pointer.ty.pointee() else { return Ok(self.runtime(Scalar::Void, &[pointer])) };
         let release = self.memory_function(sym::DELETE, is_array, ty, &[pointer], scope).unwrap_or(pointer);
+        // A virtual destructor comes with the object's table.
+        if let Some(class) = ty.class().filter(|class| !is_array && !class.declared.has(Specifiers::FINAL))
+            && self.has_virtual_destructor(class).unwrap_or(false)
+        {
+            return Ok(self.runtime(Scalar::Void, &[release]));
+        }
         let destroyed = self.prvalue(ty, Op::Runtime(&[]));
         Ok(self.runtime(Scalar::Void, &[release, destroyed]))
     }
