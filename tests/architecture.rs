@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
-
 /// The crate's modules. Each may use only those before it.
 const ORDER: &str = "suggest gpu_names options target_set source findings toolchain assembly headers preprocess \
                      syntax sema reach rules analysis explain project output lsp verify cli";
@@ -36,9 +34,12 @@ fn library_files() -> Vec<(String, PathBuf)> {
 /// The first name of each path from the crate's root, outside comments and the tests at the end of the file.
 fn names_from_root(text: &str) -> Vec<String> {
     let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-    let code = Regex::new(r"(?m)^\s*//.*").unwrap().replace_all(code, "");
-    assert!(!code.contains("crate::{"), "import from one module in each `use crate::`");
-    Regex::new(r"\bcrate::(\w+)").unwrap().captures_iter(&code).map(|found| found[1].to_owned()).collect()
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let first_name = |path: &str| {
+        assert!(!path.starts_with('{'), "import from one module in each `use crate::`");
+        path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap().to_owned()
+    };
+    lines.flat_map(|line| line.split("crate::").skip(1)).map(first_name).collect()
 }
 
 #[test]
