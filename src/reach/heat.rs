@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Mentions;
+use super::{Mentions, has_any_within, within};
 use crate::sema::Program;
 use crate::source::{Symbol, TokenKind};
 use crate::syntax::Item;
@@ -44,10 +44,11 @@ bitflags::bitflags! {
 
 pub struct Heat<'a> {
     pub(super) program: Program<'a>,
+    pub(super) mentions: &'a Mentions,
     /// Sorted.
     sites: Vec<Pos>,
     /// Where the sites and the hot names stand; sorted.
-    mentions: Vec<Pos>,
+    hot_tokens: Vec<Pos>,
     /// By symbol.
     names: Vec<Warmth>,
     items: FxHashSet<ItemId>,
@@ -68,13 +69,19 @@ pub struct Heat<'a> {
 
 impl<'a> Heat<'a> {
     /// The result holds for all of `targets`: it takes in what any of them sees.
-    pub fn new(program: Program<'a>, mentions: &Mentions, targets: TargetSet, suspects: &Suspects) -> Self {
+    pub fn new(
+        program: Program<'a>,
+        mentions: &'a Mentions,
+        targets: TargetSet,
+        suspects: &Suspects,
+    ) -> Self {
         let mut sites = [&suspects.sites[..], &suspects.local].concat();
         sites.sort_unstable();
         let (items, spread, causes, owners, aliases) = Default::default();
         let mut heat = Self {
             program,
-            mentions: sites.clone(),
+            mentions,
+            hot_tokens: sites.clone(),
             sites,
             names: Vec::new(),
             items,
@@ -92,16 +99,17 @@ impl<'a> Heat<'a> {
             heat.touch(at, targets);
         }
         if !heat.unspread.is_empty() {
-            heat.find_aliases(mentions);
+            heat.find_aliases();
             while let Some(name) = heat.unspread.pop() {
-                heat.spread_to_mentions(name, mentions, targets);
+                heat.spread_to_mentions(name, targets);
             }
-            heat.mentions.sort_unstable();
+            heat.hot_tokens.sort_unstable();
         }
         heat
     }
 
-    fn find_aliases(&mut self, mentions: &Mentions) {
+    fn find_aliases(&mut self) {
+        let mentions = self.mentions;
         for at in ["alias", "__alias__"].into_iter().flat_map(|word| mentions.of(Symbol::identifier(word))) {
             let string = self.program.stream.tokens.get(at as usize + 2);
             if let Some(target) = string.filter(|it| it.sym.kind() == TokenKind::String) {
@@ -151,18 +159,10 @@ impl<'a> Heat<'a> {
     }
 
     pub fn is_mentioned_in(&self, span: Span) -> bool {
-        self.mentions
-            .get(self.mentions.partition_point(|&at| at < span.start))
-            .is_some_and(|&at| at < span.end)
+        has_any_within(&self.hot_tokens, span)
     }
 
     pub fn has_site(&self, at: Pos) -> bool {
         self.sites.binary_search(&at).is_ok()
     }
-}
-
-/// The positions that lie in the span.
-pub fn within(sorted: &[Pos], span: Span) -> &[Pos] {
-    let rest = &sorted[sorted.partition_point(|&at| at < span.start)..];
-    &rest[..rest.partition_point(|&at| at < span.end)]
 }

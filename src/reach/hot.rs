@@ -9,6 +9,9 @@ use crate::sema::{Arg, Class, Entity, Env, Function, Kind, Local, ScopeKind, Sem
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{BodyRef, Span};
 
+/// Up to how many tokens it is quicker to read them than to look a name up.
+const SHORT_SPAN: u32 = 48;
+
 /// The names in a scope that stand for something hot.
 #[derive(Clone, Copy, Default)]
 struct Carried<'a> {
@@ -52,7 +55,11 @@ impl<'h, 'a> Thermometer<'h, 'a> {
             return true;
         }
         let carried = self.carried(sema, scope);
-        carried.is_all || carried.names.iter().any(|&name| sema.mentions(span, name))
+        let is_short = span.end.saturating_sub(span.start) <= SHORT_SPAN;
+        let is_mentioned = |&name: &Symbol| {
+            if is_short { sema.mentions(span, name) } else { self.heat.mentions.is_in(name, span) }
+        };
+        carried.is_all || carried.names.iter().any(is_mentioned)
     }
 
     pub fn hot_locals(&mut self, sema: &mut Sema<'a>, scope: Env<'a>) -> &'a [Symbol] {

@@ -24,8 +24,8 @@ mod walk;
 
 pub use doubt::{Doubt, kernel_templates};
 pub use graph::{Graph, Link, VertexId};
-pub use heat::{Heat, Suspects, within};
-pub use mentions::Mentions;
+pub use heat::{Heat, Suspects};
+pub use mentions::{Mentions, has_any_within, within};
 
 use crate::sema::{BuiltinCall, Call, Category, Class, Env, Fail, Function, Ty, Variable};
 use crate::syntax::ast::{Asm, Decl, ItemId, Pos, Span};

@@ -93,7 +93,8 @@ pub(super) struct Memo<'a> {
     /// The same by the arguments as written, and by whether validity is the question.
     pub spellings: Answers<'a, (&'a Template<'a>, Interned, bool), Entity<'a>>,
     pub choices: Answers<'a, Question<'a>, Choice<'a>>,
-    pub calls: Answers<'a, (&'a Function<'a>, SmallVec<[i128; 4]>), Value<'a>>,
+    /// By the arguments, and by whether a constant is required.
+    pub calls: Answers<'a, (&'a Function<'a>, SmallVec<[i128; 4]>, bool), Value<'a>>,
     pub spelled_args: Lists<'a, Arg<'a>>,
     pub overload_sets: Lists<'a, Declared<'a>>,
     pub nominated_so_far: FxHashMap<ItemId, &'a [(Env<'a>, Pos)]>,

@@ -1,7 +1,7 @@
 //! Goes down the syntax that holds a wanted token, keeping track of the scope.
 
 use super::Reader;
-use crate::reach::within;
+use crate::reach::{has_any_within, within};
 use crate::rules::guarded_jump;
 use crate::sema::{Declared, Env, Op, last_part, without_parens};
 use crate::syntax::ast::*;
@@ -9,7 +9,7 @@ use crate::toolchain::BUILTIN_PREFIX;
 
 impl<'a> Reader<'_, 'a> {
     fn leads_on(&self, span: Span) -> bool {
-        !within(self.wanted, span).is_empty()
+        has_any_within(self.wanted, span)
     }
 
     pub(super) fn item(&mut self, item: ItemId) {
@@ -223,6 +223,7 @@ impl<'a> Reader<'_, 'a> {
                     self.call(expr, name, scope, is_discarded);
                 } else {
                     self.met.insert(name.at);
+                    self.written.needs_emission.push(name.at);
                 }
             }
             ExprKind::Name(_) if let Some(name) = builtin_name(expr) => self.reference(name, scope, false),

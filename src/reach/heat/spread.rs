@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::{Heat, Warmth};
-use crate::reach::Mentions;
 use crate::sema::Program;
 use crate::source::{Symbol, Token, TokenKind, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
@@ -17,9 +16,9 @@ const LOCAL_CLASS_REACH: usize = 4096;
 const ALIAS_DEPTH: u8 = 4;
 
 impl<'a> Heat<'a> {
-    pub(super) fn spread_to_mentions(&mut self, name: Symbol, mentions: &Mentions, targets: TargetSet) {
+    pub(super) fn spread_to_mentions(&mut self, name: Symbol, targets: TargetSet) {
         let (mut done, mut is_customization) = (Span::default(), false);
-        for at in mentions.of(name) {
+        for at in self.mentions.of(name) {
             if !self.may_refer_to(name, at) {
                 continue;
             }
@@ -27,7 +26,7 @@ impl<'a> Heat<'a> {
                 is_customization |= self.program.stream.tokens[at as usize + 1].sym == sym::L_PAREN;
                 continue;
             }
-            self.mentions.push(at);
+            self.hot_tokens.push(at);
             if !(done.start..done.end).contains(&at) {
                 done = self.touch(at, targets);
             }

@@ -55,8 +55,7 @@ impl<'a> Sema<'a> {
         let frame = self.frame_for(function, object)?;
         let parameters = self.parameters(definition)?;
         // All that the call can depend on, as long as that is only integers.
-        let is_closed =
-            self.evaluation.is_required && !function.is_lambda() && node.category == Category::Prvalue;
+        let is_closed = !function.is_lambda() && node.category == Category::Prvalue;
         let mut integers =
             (is_closed && object.is_none_or(|it| self.is_stateless(it.ty))).then(SmallVec::new);
         for (param, arg) in parameters.list.iter().zip(args) {
@@ -75,7 +74,8 @@ impl<'a> Sema<'a> {
             _ => sema.in_frame(frame, |sema| sema.run_body(definition)),
         };
         let Some(integers) = integers else { return run(self) };
-        let value = self.memoized(|memo| &mut memo.calls, (definition, integers), run)?;
+        let value =
+            self.memoized(|memo| &mut memo.calls, (definition, integers, self.evaluation.is_required), run)?;
         Ok(self.copied(value))
     }
 
