@@ -1,3 +1,5 @@
+//! Macros, conditions, tokens, and the places that they lead back to.
+
 use super::{Project, position_of};
 use crate::options::{Language, MacroFlag};
 use crate::source::TokenKind;

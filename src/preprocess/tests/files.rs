@@ -1,3 +1,5 @@
+//! Finding headers, sharing them between runs, and noticing their changes.
+
 use std::sync::Arc;
 
 use super::{Project, position_of};

@@ -1,3 +1,5 @@
+//! What the preprocessor itself reports.
+
 use super::Project;
 use crate::options::MacroFlag;
 

@@ -1,3 +1,5 @@
+//! Input that is huge, deep or no text at all.
+
 use super::Project;
 use crate::preprocess::{Error, Limit};
 

@@ -1,3 +1,5 @@
+//! What must hold for any input.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,3 +1,5 @@
+//! How targets part and join again in one pass.
+
 use super::Project;
 
 fn three_gpus() -> Project {
