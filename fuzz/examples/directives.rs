@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use gfxlint::verify::{Invocation, Outcome};
+use gfxlint::verify::{Invocation, Outcome, compile};
 use gfxlint_fuzz::{JOBS, WORKSPACE, decoded, path};
 
 static INVOCATION: LazyLock<Invocation> = LazyLock::new(|| {
@@ -22,6 +22,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let comments = text.replace("*/", "* /").replace("*\\", "* \\");
     let source = format!("#error one\n/* {} */", comments.replace("\n\n", " */\n/* "));
     WORKSPACE.set_buffer(&path("main.c"), source);
-    let outcome = INVOCATION.run(&WORKSPACE, &JOBS[0].toolchain, &path("main.c")).unwrap();
-    assert!(matches!(outcome, Outcome::Ends { succeeds, report } if succeeds == report.is_empty()));
+    let outcome = compile(&WORKSPACE, &JOBS[0].toolchain, &INVOCATION, &path("main.c")).unwrap();
+    match outcome {
+        Outcome::Succeeds(report) => assert_eq!(report, ""),
+        Outcome::Fails(report) => assert_ne!(report, ""),
+        Outcome::Unknown(reason) => panic!("no verdict: {reason}"),
+    }
 });
