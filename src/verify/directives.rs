@@ -6,11 +6,12 @@
 //! ```
 
 mod cursor;
+mod pattern;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use self::cursor::Cursor;
 
@@ -134,7 +135,7 @@ impl Reader<'_> {
             .ok_or(format!("missing or invalid line number following '@' in expected {noun}"))?;
         let count = cursor.count().ok_or(format!("invalid range following '-' in expected {noun}"))?;
         let text = cursor.braced(is_regex, noun)?.replace("\\n", "\n");
-        let pattern = is_regex.then(|| pattern(&text)).transpose()?;
+        let pattern = is_regex.then(|| pattern::compile(&text)).transpose()?;
         self.found.directives.push(Directive {
             written_at: start.clone(),
             kind,
@@ -174,23 +175,6 @@ impl Reader<'_> {
 fn starts_word(text: &str, at: usize) -> bool {
     let before = &text[..at];
     before.ends_with(char::is_whitespace) || before.ends_with("//") || before.ends_with("/*")
-}
-
-/// In a `-re` directive only the inner `{{...}}` parts are regular expressions.
-fn pattern(text: &str) -> Result<Regex, String> {
-    if !text.contains("{{") {
-        return Err(format!("cannot find start of regex ('{{{{') in {text}"));
-    }
-    let mut source = String::new();
-    let mut rest = text;
-    while let Some((literal, tail)) = rest.split_once("{{") {
-        let (inner, tail) = tail.split_once("}}").unwrap_or((tail, ""));
-        source += &format!("{}({inner})", regex::escape(literal));
-        rest = tail;
-    }
-    source += &regex::escape(rest);
-    let built = RegexBuilder::new(&source).dot_matches_new_line(true).build();
-    built.map_err(|error| format!("invalid expected regex: {error}"))
 }
 
 #[cfg(test)]

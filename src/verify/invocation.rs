@@ -79,6 +79,9 @@ impl Invocation {
     /// Fails, with the reason, for a compile that gfxlint knows nothing of.
     pub(super) fn options(&self, input: &Path, version: u8) -> Result<CompileOptions, &'static str> {
         let flags = &self.flags;
+        if self.arguments.iter().any(|argument| argument == "-verify-directives") {
+            return Err("it has -verify-directives");
+        }
         let language = self.language(input).ok_or("the language is not C, C++, OpenCL C or HIP")?;
         let mut options = flags.options(language);
         options.driver_defaults = false;
@@ -125,6 +128,7 @@ impl Invocation {
         if toolchain.version >= TAKES_ONE_ACTION {
             self.require_one_action()?;
         }
+        self.require_valid_verify_flags()?;
         let mut triples = flags.triple.iter().chain(&flags.aux_triple);
         if toolchain.version < HAS_AMDGPU_TRIPLES
             && let Some(unknown) = triples.find(|triple| triple.starts_with("amdgpu"))
@@ -138,6 +142,20 @@ impl Invocation {
             cpu => toolchain.target(cpu.as_deref().unwrap_or(NO_PROCESSOR), &flags.features),
         };
         target.map_err(|error| error.to_string())
+    }
+
+    fn require_valid_verify_flags(&self) -> Result<(), String> {
+        let is_word = |prefix: &str| {
+            prefix.starts_with(|c: char| c.is_ascii_alphabetic())
+                && prefix.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        };
+        if let Some(prefix) = self.prefixes.iter().find(|prefix| !is_word(prefix)) {
+            return Err(format!("invalid value '{prefix}' in '-verify='"));
+        }
+        match self.ignored_kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
+            Some(kind) => Err(format!("invalid value '{kind}' in '-verify-ignore-unexpected='")),
+            None => Ok(()),
+        }
     }
 
     /// The driver puts `-main-file-name` after its own action, so that `-Xclang` can name another.
@@ -160,7 +178,7 @@ fn list_after(flag: &str, arguments: &[String], default: &[&str]) -> Vec<String>
     let mut items = Vec::new();
     for rest in arguments.iter().filter_map(|argument| argument.strip_prefix(flag)) {
         match rest.strip_prefix('=') {
-            Some(list) => items.extend(list.split(',')),
+            Some(list) => items.extend(list.split_terminator(',')),
             None if rest.is_empty() => items.extend(default),
             None => {}
         }

@@ -96,6 +96,8 @@ fn cc1_refuses_the_flags_that_clang_refuses() {
     run("-triple amdgcn -S -emit-llvm --clang 18").expect(0, "");
     run("-triple amdgcn -S -main-file-name a -emit-llvm").expect(0, "");
     run("-triple amdgcn -fsyntax-only -ast-dump").expect(0, "");
+    run("-triple amdgcn -verify=a,b.c").expect(1, "invalid value 'b.c' in '-verify='");
+    run("-triple amdgcn -verify-ignore-unexpected=notes").expect(1, "invalid value 'notes'");
     run("-triple x86_64 -aux-triple amdgpu").expect(1, "unknown target triple 'amdgpu'");
     run("-triple x86_64 -aux-triple amdgpu --clang 23").expect(0, "");
 }
