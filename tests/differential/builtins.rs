@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gfxlint::analysis::{self, Job};
-use gfxlint::findings::{Code, Level};
+use gfxlint::findings::{Code, Finding, Level};
 use gfxlint::options::{CompileOptions, Language};
 use gfxlint::preprocess::Workspace;
 use gfxlint::target_set::TargetSet;
@@ -66,6 +66,26 @@ fn errors_of_clang(compiler: &Compiler, target: &Target, flags: &str, lines: &[S
     &semantic | &errors("-emit-llvm-only -disable-llvm-passes -disable-llvm-verifier", &rest)
 }
 
+/// Those of the front end on one target. A doubt counts too, since there should be none.
+fn errors_of_gfxlint(findings: &[Finding], target: usize) -> Errors {
+    let is_compared = |finding: &&Finding| {
+        finding.targets.contains(target)
+            && finding.code != Code::BackendUnsupported
+            && (finding.level == Level::Error || finding.code == Code::Undecided)
+    };
+    let findings = findings.iter().filter(is_compared);
+    let place = |finding: &Finding| finding.origin.place.line_and_column();
+    // Clang never emits a call that has a bad argument; `check` tells of its features as well.
+    let refused_lines: Vec<_> =
+        findings.clone().filter(|it| it.code == Code::BadArgument).map(|it| place(it).0).collect();
+    let error = |finding: &Finding| {
+        let (line, column) = place(finding);
+        let is_hidden = finding.code == Code::MissingFeature && refused_lines.contains(&line);
+        (!is_hidden).then(|| (line, column, finding.message.clone()))
+    };
+    findings.filter_map(error).collect()
+}
+
 fn compare(language: Language, flags: &str) {
     let (mut score, file) = (Score::default(), tempfile::NamedTempFile::new().unwrap());
     for (compiler, toolchain) in compilers() {
@@ -82,25 +102,9 @@ fn compare(language: Language, flags: &str) {
                 toolchain: toolchain.clone(),
                 targets: targets.to_vec(),
             };
-            let mut findings = analysis::check(&Workspace::default(), &job).unwrap().findings;
-            findings.retain(|it| {
-                it.code != Code::BackendUnsupported
-                    && (it.level == Level::Error || it.code == Code::Undecided)
-            });
+            let findings = analysis::check(&Workspace::default(), &job).unwrap().findings;
             for (index, target) in targets.iter().enumerate() {
-                let ours = findings.iter().filter(|finding| finding.targets.contains(index)).map(|finding| {
-                    let (line, column) = finding.origin.place.line_and_column();
-                    (line, column, finding.message.clone())
-                });
-                let mut ours: Errors = ours.collect();
-                // Clang never emits a call that has a bad argument; `check` tells of its features as well.
-                let bad_arguments =
-                    findings.iter().filter(|it| it.code == Code::BadArgument && it.targets.contains(index));
-                let refused: Vec<_> =
-                    bad_arguments.map(|finding| finding.origin.place.line_and_column().0).collect();
-                ours.retain(|(line, _, message)| {
-                    !refused.contains(line) || !message.contains("needs target feature")
-                });
+                let ours = errors_of_gfxlint(&findings, index);
                 let theirs = errors_of_clang(&compiler, target, flags, &lines);
                 score.compare(&describe(&toolchain, target), toolchain.builtins().len(), &theirs, &ours);
             }
