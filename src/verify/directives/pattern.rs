@@ -46,7 +46,8 @@ fn from_posix(expression: &str) -> String {
 fn bracket_length(text: &str) -> usize {
     let is_end = |&at: &usize| {
         let before = &text[..at];
-        !matches!(before, "" | "^") && !(before.ends_with(':') && before.contains("[:"))
+        let ends_a_class = before.ends_with(':') && before.contains("[:");
+        !matches!(before, "" | "^") && !ends_a_class
     };
     text.match_indices(']').map(|(at, _)| at).find(is_end).unwrap_or(text.len())
 }
