@@ -99,7 +99,10 @@ impl<'a> Sema<'a> {
         // An exact match beats any template.
         let is_exact = source.is_none_or(|it| match it.is_lvalue() {
             true => it.ty.quals == Quals::CONST,
-            false => it.ty.quals == Quals::NONE && members.iter().any(is_move),
+            false => {
+                it.ty.quals == Quals::NONE
+                    && (members.iter().any(is_move) || !members.iter().any(|&it| copies_own_class(class, it)))
+            }
         });
         let is_subtle = |it: &Declared<'a>| {
             let has_condition = it.signature().is_some_and(|it| it.noexcept.is_some());

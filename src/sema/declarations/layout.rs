@@ -38,8 +38,8 @@ pub fn scalar_size(scalar: Scalar) -> u64 {
         Void | Bool | Char | SignedChar | UnsignedChar | Char8 => 1,
         Char16 | Short | UnsignedShort | Half | BFloat16 | Float16 => 2,
         Char32 | WideChar | Int | UnsignedInt | Float => 4,
-        Long | UnsignedLong | LongLong | UnsignedLongLong | Double => 8,
-        Int128 | UnsignedInt128 | LongDouble | Float128 => 16,
+        Long | UnsignedLong | LongLong | UnsignedLongLong | Double | LongDouble => 8,
+        Int128 | UnsignedInt128 | Float128 => 16,
     }
 }
 
@@ -54,8 +54,6 @@ impl<'a> Sema<'a> {
             Kind::Scalar(Scalar::Void) | Kind::Function(_) | Kind::Array(_, None) if self.is_cpp => {
                 return self.invalid("the type has no size");
             }
-            // HIP takes the host's size.
-            Kind::Scalar(Scalar::LongDouble) if !self.is_hip => Layout::natural(8),
             Kind::Scalar(scalar) => Layout::natural(scalar_size(scalar)),
             Kind::BitInt { bits: bits @ ..=64, .. } => Layout::of_bits(bits),
             Kind::BitInt { .. } => Layout::natural(8).times(2),

@@ -121,11 +121,12 @@ impl<'a> Sema<'a> {
         match bases.iter().position(|&(_, is_polymorphic)| is_polymorphic) {
             Some(primary) => bases[..=primary].rotate_right(1),
             None if self.is_polymorphic(class)? => {
-                placement.add(&Part {
-                    layout: Layout::POINTER,
-                    room: Layout::POINTER.size,
-                    empty_at_start: &[],
-                });
+                let layout = if self.is_packed(class)? {
+                    Layout { align: 1, ..Layout::POINTER }
+                } else {
+                    Layout::POINTER
+                };
+                placement.add(&Part { layout, room: layout.size, empty_at_start: &[] });
             }
             None => {}
         }
@@ -164,7 +165,7 @@ impl<'a> Sema<'a> {
         let record = self.record(class)?;
         let room = match may_overlap && ty.class().is_some() {
             true if self.is_empty(class)? => 0,
-            true if record.data_size < layout.size && !self.keeps_its_padding(ty)? => record.data_size,
+            true if record.data_size < layout.size && !self.is_plain_data(ty)? => record.data_size,
             _ => layout.size,
         };
         // Only the start is kept track of, so a second part that is moved from there could meet the first.
@@ -177,14 +178,24 @@ impl<'a> Sema<'a> {
 
     /// With what `packed` and `aligned` make of it.
     pub(super) fn field_layout(&mut self, class: &'a Class<'a>, field: &'a Variable<'a>) -> Res<'a, Layout> {
-        let own = match self.variable_type(field)? {
-            ty if let Kind::Array(element, None) = ty.kind() => Layout { size: 0, ..self.layout(element)? },
-            ty => self.layout(ty)?,
+        let ty = self.variable_type(field)?;
+        let own = match ty.kind() {
+            Kind::Array(element, None) => Layout { size: 0, ..self.layout(element)? },
+            _ => self.layout(ty)?,
         };
-        let around = self.class_definition(class)?.map(|it| it.decl);
-        let is_packed = around.into_iter().chain(field.decl).any(|decl| has_attribute(decl, "packed"));
+        // A class does not pack a member that is more than plain data, unless that is packed itself.
+        let is_packed = field.decl.is_some_and(|decl| has_attribute(decl, "packed"))
+            || self.is_packed(class)?
+                && match ty.class() {
+                    Some(inner) => self.is_packed(inner)? || self.is_plain_data(ty)?,
+                    None => true,
+                };
         let written = field.decl.map_or(Ok(None), |decl| self.written_alignment(decl, field.scope))?;
         Ok(Layout { align: written.unwrap_or(1).max(if is_packed { 1 } else { own.align }), ..own })
+    }
+
+    fn is_packed(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
+        Ok(self.class_definition(class)?.is_some_and(|it| has_attribute(it.decl, "packed")))
     }
 
     /// Whether the class takes no room as a base.
@@ -205,24 +216,20 @@ impl<'a> Sema<'a> {
     }
 
     /// Whether it is plain old data as C++03 has it, whose padding a derived class leaves alone.
-    fn keeps_its_padding(&mut self, ty: Ty<'a>) -> Res<'a, bool> {
+    fn is_plain_data(&mut self, ty: Ty<'a>) -> Res<'a, bool> {
         let Some(class) = ty.innermost_element().class() else { return Ok(ty.reference().is_none()) };
         let is_special = |it: &&Variable<'a>| it.has(Specifiers::ACCESS) || it.has_initializer();
-        let is_declared = self.stream.dialect.standard >= 2020;
         let is_plain = self.bases(class)?.is_empty()
             && !self.is_polymorphic(class)?
             && !self.fields(class)?.iter().any(is_special)
-            && !self
-                .own_functions(class, sym::CONSTRUCTOR)?
-                .iter()
-                .any(|it| is_declared || is_user_provided(it.decl))
+            && !self.own_functions(class, sym::CONSTRUCTOR)?.iter().any(|it| is_user_provided(it.decl))
             && !self.own_functions(class, sym::DESTRUCTOR)?.iter().any(|it| is_user_provided(it.decl))
             && !self
                 .own_functions(class, sym::ASSIGN)?
                 .iter()
                 .any(|&it| is_user_provided(it.decl) && copies_own_class(class, it));
         let parts = self.part_types(class)?.into_iter();
-        Ok(is_plain && self.nested(false, |sema| all(parts.map(|part| sema.keeps_its_padding(part))))?)
+        Ok(is_plain && self.nested(false, |sema| all(parts.map(|part| sema.is_plain_data(part))))?)
     }
 
     pub(in crate::sema) fn offset_of(
