@@ -172,6 +172,10 @@ impl<'a> Sema<'a> {
         match self.base_path(from.ty, target)? {
             Some(path) if takes_it && target.quals.covers(from.ty.quals) => Ok(self.base_of(from, &path, to)),
             Some(_) => self.invalid("a reference cannot bind"),
+            // Pointers that differ only in qualifiers count as one type here.
+            None if kind == RefKind::Rvalue && from.is_lvalue() && are_similar_pointers(from.ty, target) => {
+                self.invalid("a reference cannot bind")
+            }
             None if takes_rvalues => self.conversion(from, target.unqualified(), allow),
             None if allow > Allow::Standard => self.by_conversion_function(from, to, allow),
             None => self.invalid("a reference cannot bind"),
@@ -210,4 +214,9 @@ impl<'a> Sema<'a> {
         let Some(best) = best else { return self.invalid("no overload has the type") };
         self.function_node(best)
     }
+}
+
+fn are_similar_pointers<'a>(a: Ty<'a>, b: Ty<'a>) -> bool {
+    let levels = std::iter::successors(a.pointee().zip(b.pointee()), |(a, b)| a.pointee().zip(b.pointee()));
+    levels.last().is_some_and(|(a, b)| a.unqualified() == b.unqualified())
 }

@@ -2,10 +2,22 @@
 
 use crate::sema::constants::arithmetic::is_unsigned;
 use crate::sema::declarations::layout::scalar_size;
-use crate::sema::{Kind, Res, Sema, Ty};
+use crate::sema::{Kind, Node, Op, Res, Sema, Ty};
 use crate::syntax::ast::Scalar;
 
 impl<'a> Sema<'a> {
+    /// The type of an operand's value. A narrow bit-field counts as an `int`, whatever it is declared as.
+    pub(in crate::sema) fn arithmetic_type(&mut self, operand: &Node<'a>) -> Res<'a, Ty<'a>> {
+        Ok(match operand.op {
+            Op::Field(_, field)
+                if operand.ty.is_integer() && self.bit_width(field)?.is_some_and(|it| it < i32::BITS) =>
+            {
+                self.types.scalar(Scalar::Int)
+            }
+            _ => self.types.decayed(operand.ty),
+        })
+    }
+
     pub(in crate::sema) fn promoted(&mut self, ty: Ty<'a>) -> Res<'a, Ty<'a>> {
         let scalar = match ty.known()?.kind() {
             // A scoped enumerator counts as a number among its siblings.

@@ -29,6 +29,11 @@ impl<'a> Sema<'a> {
             (Kind::Null | Kind::Opaque(_), Kind::Scalar(Scalar::Bool)) if allow == Allow::Explicit => {
                 (Rank::Conversion, 0)
             }
+            (Kind::Scalar(Scalar::BFloat16), Kind::Scalar(Scalar::Float16 | Scalar::Half))
+            | (Kind::Scalar(Scalar::Float16 | Scalar::Half), Kind::Scalar(Scalar::BFloat16)) => {
+                return self.invalid("there is no conversion");
+            }
+            _ if to.is(Scalar::Int) && self.arithmetic_type(from)? == to => (Rank::Promotion, 1),
             _ if source.is_number() && to.is_number() && !(to.is_enum() && self.is_cpp) => {
                 self.arithmetic_rank(source, to)?
             }
@@ -118,10 +123,10 @@ impl<'a> Sema<'a> {
             return self.invalid("a conversion changes the address space");
         }
         if differs_only_in_quals(pointee, target)? {
-            let changes_space = pointee.quals.space != target.quals.space;
-            return at(Rank::Exact, changes_space.into());
+            // Adding qualifiers is a little worse than changing nothing, and changing the space a little worse again.
+            return at(Rank::Exact, 1 + u8::from(pointee.quals.space != target.quals.space));
         }
-        if target.is(Scalar::Void) || !self.is_cpp {
+        if target.is(Scalar::Void) && !matches!(pointee.kind(), Kind::Function(_)) || !self.is_cpp {
             return at(Rank::Conversion, if target.is(Scalar::Void) { TO_VOID } else { TO_UNRELATED });
         }
         let Some(path) = self.base_path(pointee, target)? else {

@@ -67,7 +67,11 @@ impl<'a> Sema<'a> {
             }
         }
         let Some(Route { function, after, .. }) = best else { return self.invalid("there is no conversion") };
-        Ok(Conversion { via: Some((function, after.rank)), ..Conversion::new(after.node, to, Rank::User) })
+        Ok(Conversion {
+            via: Some((function, after.rank)),
+            distance: after.distance,
+            ..Conversion::new(after.node, to, Rank::User)
+        })
     }
 
     fn through_conversion_function(

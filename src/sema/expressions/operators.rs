@@ -67,7 +67,7 @@ impl<'a> Sema<'a> {
             sym::PLUS_PLUS | sym::MINUS_MINUS => self.step(op, operand, false, scope),
             _ => {
                 let operand = self.builtin_operand(operand)?;
-                let ty = self.types.decayed(operand.ty);
+                let ty = self.arithmetic_type(operand)?;
                 match (op, ty.kind()) {
                     (sym::STAR, Kind::Pointer(pointee)) if !pointee.is(Scalar::Void) => Ok(self.node(
                         pointee,
@@ -184,7 +184,7 @@ impl<'a> Sema<'a> {
     }
 
     fn arithmetic(&mut self, op: Symbol, left: &'a Node<'a>, right: &'a Node<'a>) -> Res<'a, &'a Node<'a>> {
-        let (a, b) = (self.types.decayed(left.ty), self.types.decayed(right.ty));
+        let (a, b) = (self.arithmetic_type(left)?, self.arithmetic_type(right)?);
         let is_pointer =
             |ty: Ty<'a>| matches!(ty.kind(), Kind::Pointer(_) | Kind::Null | Kind::MemberPointer { .. });
         let (of_left, of_right, mut result) = match (a.kind(), b.kind()) {

@@ -10,7 +10,7 @@ use crate::sema::names::lookup::last_part;
 use crate::sema::node::Nodes;
 use crate::sema::{Arg, Class, Kind, Node, Op, Res, Sema, Ty};
 use crate::source::sym;
-use crate::syntax::ast::Scalar;
+use crate::syntax::ast::{RefKind, Scalar};
 
 impl<'a> Sema<'a> {
     pub(in crate::sema) fn list_conversion(
@@ -26,6 +26,9 @@ impl<'a> Sema<'a> {
                 || ty.class().is_some() && self.base_path(only.ty, ty)?.is_some())
         {
             return self.conversion(only, to, allow);
+        }
+        if matches!(to.reference(), Some((target, RefKind::Lvalue)) if !target.quals.is_const) {
+            return self.invalid("a reference cannot bind");
         }
         let (node, rank) = match (ty.kind(), items) {
             (Kind::Class(class), _) if let Some(element) = initializer_list_element(class) => {

@@ -108,7 +108,9 @@ impl<'a> Sema<'a> {
                 self.unify(pattern, Arg::Type(ty.with_quals(known.quals)), deduction)
             }
             (Shape::Compound(Form::Pointer, [inner]), Kind::Pointer(pointee)) => {
-                self.unify_loosely(inner, pointee, deduction)
+                let qualifies_function =
+                    matches!((inner.shape, pointee.kind()), (Shape::Qualified(..), Kind::Function(_)));
+                !qualifies_function && self.unify_loosely(inner, pointee, deduction)
             }
             (Shape::Compound(Form::Array, [element, length]), Kind::Array(..)) => {
                 let Some((_, parts)) = self.take_apart(ty) else { return false };
