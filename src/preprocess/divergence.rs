@@ -24,7 +24,7 @@ impl Scanner<'_> {
         let result = work(self)?;
         if self.targets != before {
             self.macros.undo(writes, before - self.targets);
-            self.stretch.events[events..].iter_mut().for_each(|event| event.targets &= self.targets);
+            self.narrow_events(events);
         }
         Ok(result)
     }
@@ -127,8 +127,7 @@ impl Scanner<'_> {
 
 impl Outcome {
     fn covers_same_text(&self, other: &Self) -> bool {
-        (self.after.at, &self.after.groups, self.was_replaced)
-            == (other.after.at, &other.after.groups, other.was_replaced)
+        self.after.can_join(&other.after) && self.was_replaced == other.was_replaced
     }
 
     fn equals(&self, other: &Self, stretch: &Stretch) -> bool {

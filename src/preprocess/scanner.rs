@@ -177,11 +177,18 @@ impl<'a> Scanner<'a> {
 
     /// Where the running cursor stands.
     pub fn cursor(&self) -> Cursor {
-        Cursor { at: self.lexer.at as u32, targets: self.targets, groups: Groups::from_slice(&self.groups) }
+        let Lexer { at, unterminated_comment, .. } = self.lexer;
+        Cursor {
+            at: at as u32,
+            targets: self.targets,
+            groups: Groups::from_slice(&self.groups),
+            unterminated_comment,
+        }
     }
 
     pub fn resume(&mut self, cursor: Cursor) {
         (self.lexer.at, self.targets, self.groups) = (cursor.at as usize, cursor.targets, cursor.groups);
+        self.lexer.unterminated_comment = cursor.unterminated_comment;
     }
 
     /// Leaves targets to wait for their turn.
@@ -192,8 +199,7 @@ impl<'a> Scanner<'a> {
         self.yield_at = self.yield_at.min(cursor.at as usize);
         let waiting = &mut self.stretch.end.cursors;
         match waiting.binary_search_by(|other| cursor.at.cmp(&other.at)) {
-            // The groups differ only after malformed input.
-            Ok(index) if waiting[index].groups == cursor.groups => waiting[index].targets |= cursor.targets,
+            Ok(index) if waiting[index].can_join(&cursor) => waiting[index].targets |= cursor.targets,
             Ok(index) | Err(index) => waiting.insert(index, cursor),
         }
     }
@@ -240,12 +246,22 @@ impl<'a> Scanner<'a> {
     pub fn error(&mut self, at: u32, message: impl Into<Box<str>>) {
         // Clang gives up after 20; a fault in a macro could otherwise repeat millions of times.
         const MOST_ERRORS: u8 = 100;
-        if !self.targets.filter(|target| self.error_counts[target] < MOST_ERRORS).is_empty() {
-            for target in self.targets.iter() {
-                self.error_counts[target] = self.error_counts[target].saturating_add(1);
-            }
+        let targets = self.targets.filter(|target| self.error_counts[target] < MOST_ERRORS);
+        if !targets.is_empty() {
+            targets.iter().for_each(|target| self.error_counts[target] += 1);
             let doubtful = self.targets_that_tested_undefined_macros();
-            self.event(at, EventKind::Error { message: message.into(), doubtful });
+            let kind = EventKind::Error { message: message.into(), doubtful };
+            self.stretch.events.push(Event { kind, at, targets });
+        }
+    }
+
+    /// Takes back the events after the first `count`, for all but the current targets.
+    pub fn narrow_events(&mut self, count: usize) {
+        for event in &mut self.stretch.events[count..] {
+            if matches!(event.kind, EventKind::Error { .. }) {
+                (event.targets - self.targets).iter().for_each(|target| self.error_counts[target] -= 1);
+            }
+            event.targets &= self.targets;
         }
     }
 

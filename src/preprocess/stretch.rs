@@ -32,6 +32,16 @@ pub struct Cursor {
     pub at: u32,
     pub targets: TargetSet,
     pub groups: Groups,
+    /// Where a comment starts that ran to the end of the file, as these targets read it.
+    pub unterminated_comment: Option<u32>,
+}
+
+impl Cursor {
+    /// At one offset, only malformed input keeps cursors apart.
+    pub fn can_join(&self, other: &Self) -> bool {
+        (self.at, &self.groups, self.unterminated_comment)
+            == (other.at, &other.groups, other.unterminated_comment)
+    }
 }
 
 /// The effect of a `#line`.
@@ -55,7 +65,7 @@ pub struct FileState {
 
 impl FileState {
     pub fn start(targets: TargetSet, is_system: bool) -> Self {
-        let cursors = [Cursor { at: 0, targets, groups: Groups::new() }].into();
+        let cursors = [Cursor { at: 0, targets, groups: Groups::new(), unterminated_comment: None }].into();
         Self { cursors, line_markers: Vec::new(), is_system }
     }
 

@@ -73,13 +73,10 @@ impl Lexer<'_> {
     fn pass_quote(&self, quote: usize) -> usize {
         let before = self.text.as_bytes()[..quote].iter().rev();
         let word_start = quote - before.take_while(|&&byte| is_ascii_word(byte)).count();
-        if self.lexicon.digit_separators
-            && self.byte(word_start).is_ascii_digit()
-            && self.byte(quote) == b'\''
-        {
-            return self.number_end(word_start).max(quote + 1);
-        }
-        self.raw_string_end(word_start, quote)
+        let number_end = self.byte(word_start).is_ascii_digit().then(|| self.number_end(word_start));
+        number_end
+            .filter(|&end| end > quote)
+            .or_else(|| self.raw_string_end(word_start, quote))
             .unwrap_or_else(|| self.quoted_end(quote).unwrap_or_else(|end| end))
     }
 }

@@ -142,3 +142,8 @@ fn unicode_blanks_part_tokens_and_other_characters_do_not() {
 fn a_raw_string_keeps_its_splices() {
     Project::new(Language::Hip).check("R\\\n\"(\\\n)\"\\\n \"a\\\nb\"", "R\"(\\\n)\" \"ab\"");
 }
+
+#[test]
+fn in_skipped_text_a_quote_after_a_number_may_start_a_literal() {
+    Project::new(Language::Hip).check("#if 0\n1'/*'\n#elif 0\n1'0 /*\n#else\n*/\n#else\nyes\n#endif", "yes");
+}

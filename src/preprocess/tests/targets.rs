@@ -54,3 +54,17 @@ fn comments_know_who_skips_them() {
     let counts: Vec<_> = comments.iter().map(|(place, targets)| (place.text(), targets.len())).collect();
     assert_eq!(counts, [("// all", 3), ("/* one */", 1), ("// end", 3)]);
 }
+
+#[test]
+fn a_comment_is_unterminated_only_for_the_targets_that_read_it_as_one() {
+    let unit = three_gpus().main("#ifdef __GFX9__\n#if __has_include(<a/*b>)\n#endif\n#endif");
+    let comment = unit.findings.iter().find(|it| it.message == "unterminated /* comment").unwrap();
+    assert_eq!(comment.targets.iter().collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn errors_of_an_attempt_count_only_for_the_targets_that_finish_it() {
+    let text = format!("#define F(x) x\nF(\n{}__gfx900__)\n#error last", "#bad\n".repeat(60));
+    let unit = three_gpus().main(text);
+    assert_eq!(unit.findings.iter().map(|it| it.targets.len()).collect::<Vec<_>>(), [3; 61]);
+}
