@@ -190,8 +190,17 @@ impl<'a> Sema<'a> {
         right: &'a Node<'a>,
         ty: Ty<'a>,
     ) -> Res<'a, Option<Value<'a>>> {
+        let is_widest = left.ty.is(Scalar::UnsignedInt128);
         let left = self.value(left).map_err(|fail| self.surest(fail, &[right]))?;
         Ok(match (left, self.value(right)?) {
+            // The top bit reads as a sign here.
+            (Value::Int(a), Value::Int(b))
+                if is_widest
+                    && a.min(b) < 0
+                    && !matches!(op, sym::PLUS | sym::MINUS | sym::STAR | sym::AMP | sym::PIPE | sym::EQ) =>
+            {
+                return self.unknown("a number is too large to evaluate");
+            }
             (Value::Pointer(place), Value::Int(offset)) => {
                 let index =
                     place.index.checked_add_signed(if op == sym::MINUS { -offset } else { offset } as isize);

@@ -26,7 +26,13 @@ impl<'a> Sema<'a> {
         let enumerators = it.definition.enumerators.unwrap_or_default();
         let Some(index) = enumerators.iter().position(|&(own, _)| own == name) else { return Ok(None) };
         let value = self.enumerator_value(it, index)?;
-        let ty = if self.is_cpp { self.types.get(Kind::Enum(it)) } else { self.types.scalar(Scalar::Int) };
+        let ty = match self.is_cpp {
+            true => self.types.get(Kind::Enum(it)),
+            false => self.first_to_hold(
+                &[Scalar::Int, Scalar::UnsignedInt, Scalar::UnsignedLong, Scalar::Long],
+                &[value],
+            ),
+        };
         Ok(Some(Entity::Expr(self.prvalue(ty, Op::Constant(Value::Int(value))))))
     }
 
