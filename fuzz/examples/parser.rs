@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use bumpalo::Bump;
-use gfxlint::source::sym;
+use gfxlint::source::{Token, sym};
 use gfxlint::syntax::{ItemKind, Outline, Parser, Stream, outline};
 use gfxlint::target_set::TargetSet;
 use gfxlint_fuzz::{JOBS, WORKSPACE, decoded, path, preprocessed};
@@ -46,6 +46,20 @@ fn assert_no_return_is_lost(stream: Stream<'_>, outline: &Outline, all: TargetSe
         let items = outline.items_at(pos).map(|id| outline.item(id));
         let declarations = items.filter(|item| item.kind != ItemKind::Namespace);
         let covered = declarations.fold(TargetSet::EMPTY, |covered, item| covered | item.targets);
-        assert!(covered.includes(stream.targets_at(pos).unwrap_or(all)), "token {pos} is in no declaration");
+        let is_covered = covered.includes(stream.targets_at(pos).unwrap_or(all));
+        assert!(
+            is_covered || ends_in_namespace_head(&stream.tokens[..pos as usize]),
+            "token {pos} is in no declaration"
+        );
     }
+}
+
+/// Attributes and undefined macros, as in `namespace std VISIBLE(default) {`, hold no code.
+fn ends_in_namespace_head(tokens: &[Token]) -> bool {
+    let Some(keyword) = tokens.iter().rposition(|token| token.sym == sym::NAMESPACE) else { return false };
+    let mut parentheses = 0;
+    tokens[keyword..].iter().all(|token| {
+        parentheses += i32::from(token.sym == sym::L_PAREN) - i32::from(token.sym == sym::R_PAREN);
+        token.sym != sym::L_BRACE || parentheses > 0
+    })
 }
