@@ -161,7 +161,7 @@ impl<'a> Check<'_, 'a> {
             self.special()?;
         }
         if follows_signature && !self.found.is_rejected && !self.is_pattern {
-            self.narrowed_constants();
+            self.lossy_conversions();
         }
         Ok(())
     }

@@ -146,8 +146,8 @@ impl<'a> Check<'_, 'a> {
         let node = self.argument(index).node;
         let Some(to) = self.receives_as(index) else { return Ok(node) };
         match self.sema.convert(node, to) {
-            // C has reported the conversion and goes on.
-            Err(fail) if !fail.is_doubt() && !self.sema.is_cpp => Ok(node),
+            // Clang goes on past some conversions that it reports.
+            Err(fail) if !fail.is_doubt() => Ok(node),
             converted => converted,
         }
     }

@@ -7,6 +7,8 @@ use crate::syntax::ast::{Expr, ExprKind, OpenClSpace, Scalar};
 
 /// The first version in which OpenCL passes vectors of `half` for those of `_Float16`.
 const MIXES_HALF_VECTORS: u8 = 22;
+/// The first version that tries to fill a vector with a complex number.
+const SPREADS_COMPLEX_NUMBERS: u8 = 23;
 /// The first version that minds a pointee's sign before its qualifiers.
 const SIGN_COMES_FIRST: u8 = 21;
 /// The first version in which the flat address space holds the other numbered ones, which only the GPU knows.
@@ -56,7 +58,11 @@ pub fn fit<'a>(sema: &mut Sema<'a>, argument: Argument<'a>, from: Ty<'a>, to: Ty
         (Kind::Pointer(pointee), Kind::Pointer(target)) => pointer_fit(sema, pointee.known()?, target)?,
         (Kind::Pointer(_) | Kind::MemberPointer { .. }, Kind::Scalar(Scalar::Bool)) => Fit::Fits,
         (Kind::Scalar(Scalar::Float16), Kind::Scalar(Scalar::BFloat16)) => verdict(!sema.is_cpp),
-        (Kind::Complex(_), Kind::Scalar(scalar)) => verdict(!sema.is_cpp || scalar == Scalar::Bool),
+        // What is wrong with these is found later, with the other lossy conversions.
+        (Kind::Complex(_), Kind::Scalar(_)) => Fit::Fits,
+        (Kind::Complex(_), Kind::Vector(_, _, VectorKind::Ext)) => {
+            verdict(sema.toolchain.version >= SPREADS_COMPLEX_NUMBERS)
+        }
         (Kind::Pointer(_), _) if to.is_integer() => Fit::PointerToInteger,
         (_, Kind::Pointer(_)) if from.is_integer() || from.is_enum() => Fit::IntegerToPointer,
         (Kind::Vector(..), Kind::Vector(..)) => verdict(vector_fits(sema, from, to)?),

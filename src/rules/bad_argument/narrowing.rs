@@ -1,30 +1,52 @@
-//! Warnings about a constant that its integer parameter cannot hold.
+//! Conversions that lose a part of the value, which Clang looks at once the call is otherwise accepted.
 
 use std::fmt::Display;
 
 use super::fit::{Argument, lanes};
 use super::{Check, caret};
 use crate::rules::warning_flags::{CONSTANT_CONVERSION, LITERAL_CONVERSION};
-use crate::sema::{Op, Ty, Value, is_unsigned, without_parens};
+use crate::sema::{Kind, Op, Ty, Value, is_unsigned, without_parens};
 use crate::source::sym;
 use crate::syntax::ast::{Expr, ExprKind, Scalar};
 
 impl<'a> Check<'_, 'a> {
-    pub(super) fn narrowed_constants(&mut self) {
+    pub(super) fn lossy_conversions(&mut self) {
         for index in 0..self.builtin.signature().params.len() {
             let (argument, to) = (self.argument(index), self.parameter_type(index));
-            let (from, (element, _)) = (argument.node.ty.unqualified(), lanes(to));
-            if !element.is_integer() || from == element || !from.is_number() {
-                continue;
+            match argument.node.ty.kind() {
+                Kind::Complex(_) => self.lost_imaginary_part(argument, to),
+                _ => self.narrowed_constant(argument, to),
             }
-            let (message, group) = if is_float_literal(argument.syntax) {
-                (self.changed_float(argument, to), LITERAL_CONVERSION)
-            } else {
-                (self.changed_integer(argument, to), CONSTANT_CONVERSION)
-            };
-            if let Some(message) = message {
-                self.report(caret(without_parens(argument.syntax)), message).warn(group);
+        }
+    }
+
+    /// Only C allows it, and only for a scalar.
+    fn lost_imaginary_part(&mut self, argument: Argument<'a>, to: Ty<'a>) {
+        let given = self.sema.quoted_type(argument.node.ty.unqualified());
+        let wanted = self.sema.quoted_type(to);
+        let message = match to.kind() {
+            Kind::Scalar(Scalar::Bool) => return,
+            _ if self.sema.is_cpp => {
+                format!("implicit conversion from {given} to {wanted} is not permitted in C++")
             }
+            Kind::Vector(..) => format!("implicit conversion from {given} to incompatible type {wanted}"),
+            _ => return,
+        };
+        self.report(caret(without_parens(argument.syntax)), message);
+    }
+
+    fn narrowed_constant(&mut self, argument: Argument<'a>, to: Ty<'a>) {
+        let (from, (element, _)) = (argument.node.ty.unqualified(), lanes(to));
+        if !element.is_integer() || from == element || !from.is_number() {
+            return;
+        }
+        let (message, group) = if is_float_literal(argument.syntax) {
+            (self.changed_float(argument, to), LITERAL_CONVERSION)
+        } else {
+            (self.changed_integer(argument, to), CONSTANT_CONVERSION)
+        };
+        if let Some(message) = message {
+            self.report(caret(without_parens(argument.syntax)), message).warn(group);
         }
     }
 

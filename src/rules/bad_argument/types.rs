@@ -78,10 +78,6 @@ impl<'a> Check<'_, 'a> {
         let category = if is_lvalue { "lvalue" } else { "rvalue" };
         let message = match from.kind() {
             Kind::Class(_) => format!("no viable conversion from {given} to {wanted}"),
-            Kind::Complex(_) if to.is_number() => {
-                let given = self.sema.quoted_type(from.unqualified());
-                format!("implicit conversion from {given} to {wanted} is not permitted in C++")
-            }
             // Lists and overload sets have many ways to fail, each with its own words.
             Kind::Pending => return self.give_up(),
             _ => format!("cannot initialize a parameter of type {wanted} with an {category} of type {given}"),
