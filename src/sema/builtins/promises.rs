@@ -159,12 +159,6 @@ impl<'a> Sema<'a> {
         self.nested(false, |sema| all(parts.map(|part| sema.destruction_keeps(promise, part))))
     }
 
-    /// Whether its objects point to a table.
-    pub(super) fn is_dynamic(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
-        Ok(self.is_polymorphic(class)?
-            || self.class_definition(class)?.is_some_and(|it| it.has_virtual_base()))
-    }
-
     fn is_public_base(&mut self, derived: Ty<'a>, index: usize) -> Res<'a, bool> {
         let definition = derived.class().map_or(Ok(None), |class| self.class_definition(class))?;
         let written = definition.map(|it| it.syntax).filter(|it| it.bases.iter().all(|base| !base.expands));

@@ -200,19 +200,20 @@ impl<'a> Sema<'a> {
 
     /// Whether the class takes no room as a base.
     pub(in crate::sema) fn is_empty(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
-        let has_virtual_base = self.class_definition(class)?.is_some_and(|it| it.has_virtual_base());
-        if has_virtual_base
-            || class.is_union()
-            || class.has_captures()
-            || self.is_polymorphic(class)?
-            || !self.fields(class)?.iter().all(|it| may_overlap(it))
-        {
+        if class.is_union() || class.has_captures() || self.is_dynamic(class)? {
             return Ok(false);
         }
-        let parts = self.part_types(class)?.into_iter();
-        self.nested(false, |sema| {
-            all(parts.map(|part| part.known()?.class().map_or(Ok(false), |it| sema.is_empty(it))))
-        })
+        let mut parts = SmallVec::<[_; 4]>::from_slice(self.bases(class)?);
+        for field in self.fields(class)? {
+            if may_overlap(field) {
+                parts.push(self.variable_type(field)?);
+            } else if self.bit_width(field)? != Some(0) {
+                return Ok(false);
+            }
+        }
+        let is_empty =
+            |sema: &mut Self, part: Ty<'a>| part.known()?.class().map_or(Ok(false), |it| sema.is_empty(it));
+        self.nested(false, |sema| all(parts.into_iter().map(|part| is_empty(sema, part))))
     }
 
     /// Whether it is plain old data as C++03 has it, whose padding a derived class leaves alone.

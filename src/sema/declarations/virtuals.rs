@@ -40,6 +40,12 @@ impl<'a> Sema<'a> {
         Ok(!self.final_overriders(class)?.is_empty())
     }
 
+    /// Whether its objects point to a table.
+    pub(in crate::sema) fn is_dynamic(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
+        Ok(self.is_polymorphic(class)?
+            || self.class_definition(class)?.is_some_and(|it| it.has_virtual_base()))
+    }
+
     pub fn has_virtual_destructor(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
         Ok(self.final_overriders(class)?.iter().any(|it| it.name() == sym::DESTRUCTOR))
     }

@@ -53,8 +53,9 @@ impl<'a> Sema<'a> {
         let Some(ty) = pointer.ty.pointee() else { return Ok(self.runtime(Scalar::Void, &[pointer])) };
         let release = self.memory_function(sym::DELETE, is_array, ty, &[pointer], scope).unwrap_or(pointer);
         // A virtual destructor comes with the object's table.
+        let is_open = |it: &Declared<'a>| it.name() == sym::DESTRUCTOR && !it.has(Specifiers::FINAL);
         if let Some(class) = ty.class().filter(|class| !is_array && !class.declared.has(Specifiers::FINAL))
-            && self.has_virtual_destructor(class).unwrap_or(false)
+            && self.final_overriders(class).is_ok_and(|all| all.iter().any(is_open))
         {
             return Ok(self.runtime(Scalar::Void, &[release]));
         }
