@@ -17,6 +17,7 @@ use clap_complete::Shell;
 use terminal::{ColorChoice, Terminal};
 
 use crate::lsp::{self, Ending};
+use crate::preprocess::Workspace;
 
 /// Checks AMD GPU builtins and inline assembly for every GPU and Clang version, without a compiler
 #[derive(Parser)]
@@ -93,4 +94,9 @@ fn run(command: Command, matches: &ArgMatches, terminal: &Terminal) -> Result<St
         }
         Command::Man => terminal.print(|out| manual::write_man_page(out, Arguments::command())).map(clean),
     }
+}
+
+/// Never freed: the process is about to end, and tearing down every header takes time.
+fn workspace_until_exit() -> &'static Workspace {
+    Box::leak(Box::default())
 }

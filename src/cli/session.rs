@@ -8,6 +8,7 @@ use clap::ArgMatches;
 
 use super::inputs::Inputs;
 use super::terminal::{Progress, STDIN_NAME, read_stdin};
+use super::workspace_until_exit;
 use crate::analysis;
 use crate::preprocess::Workspace;
 use crate::project::{Detail, Project, Provenance, Results, RunOptions, Source, Sources};
@@ -18,7 +19,6 @@ const REASONS_SHOWN: usize = 3;
 pub struct Session<'a> {
     inputs: &'a Inputs,
     project: Project,
-    /// Never freed: the process is about to end, and tearing down every header takes time.
     workspace: &'static Workspace,
     /// The first path that the user gave, else the working directory.
     start: PathBuf,
@@ -28,7 +28,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(inputs: &'a Inputs, matches: &ArgMatches) -> Result<Self> {
         let project = Project::new(inputs.request(matches)?);
-        let workspace: &Workspace = Box::leak(Box::default());
+        let workspace = workspace_until_exit();
         let given = given_sources(inputs, workspace)?;
         let start = given.first().map_or(Path::new("."), |source| &source.path).to_owned();
         let sources =

@@ -8,10 +8,9 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::Status;
 use super::terminal::{STDIN_NAME, Terminal, print_to_stderr, read_stdin};
+use super::{Status, workspace_until_exit};
 use crate::output::printable;
-use crate::preprocess::Workspace;
 use crate::project::{Version, require_existing, walk};
 use crate::toolchain::Toolchain;
 use crate::verify::{Invocation, Outcome, Verdict, compile, run_test};
@@ -32,11 +31,6 @@ impl Compiler {
         let version = self.clang.as_deref().map(Version::parse_clang).transpose()?;
         version.unwrap_or_default().toolchain(&self.builtins)
     }
-}
-
-/// Freeing it would only delay the exit.
-fn workspace_until_exit() -> &'static Workspace {
-    Box::leak(Box::default())
 }
 
 #[derive(Args)]
