@@ -79,7 +79,9 @@ pub fn take_marks(all: &mut Vec<Told>, unit: &Unit) -> Vec<(&'static str, Mark, 
 
 /// One finding for all the targets that share a problem.
 pub fn merged(mut all: Vec<Told>, unit: &Unit) -> Vec<Finding> {
-    all.sort_by(|a, b| key(&a.problem).cmp(&key(&b.problem)));
+    // The first target's instance speaks for all.
+    let order = |it: &Told| it.problem.targets.first();
+    all.sort_by(|a, b| key(&a.problem).cmp(&key(&b.problem)).then(order(a).cmp(&order(b))));
     let mut findings = Vec::new();
     let mut all = all.into_iter().peekable();
     while let Some(mut first) = all.next() {

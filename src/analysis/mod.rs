@@ -19,10 +19,11 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use self::pass::{Pass, Presenter};
+use self::pass::{Pass, Presenter, Written};
 use crate::findings::{Code, Finding, Level, Report, Work};
 use crate::options::{CompileOptions, Language};
 use crate::preprocess::{self, Input, Unit, Workspace};
+use crate::reach::{Suspects, Walks, Watch};
 use crate::rules::check::File;
 use crate::rules::problem::Problem;
 use crate::rules::{RULES, warning_flags};
@@ -233,13 +234,15 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
     let mut left = TargetSet::all(program.targets.len());
     let (arena, alike) = (Bump::new(), Cell::new(left));
     let mut sema = Sema::new(program, &arena, &alike);
-    while !left.is_empty() {
+    let (suspects, (mut group, mut written)) = survey(&mut pass, &mut sema, &mut outcome.work);
+    let names = pass.filter(&suspects);
+    let mut walks = Walks::new(&names, suspects.has_any(Watch::OPTIMIZATION) && pass.may_optimize());
+    loop {
         if !(pass.control.is_wanted)() {
             outcome.told.push(Problem::error(0, Code::Limit, "the check was cancelled".into(), left).into());
             return ControlFlow::Break(());
         }
-        sema.turn_to(left);
-        let told = pass.run(&mut sema, present, outcome);
+        let told = pass.run(&mut sema, &written, &mut walks, present, outcome);
         outcome.work.steps += sema.steps();
         if let Some((at, message)) = sema.limit() {
             outcome.told.push(Problem::error(at, Code::Limit, message, left).into());
@@ -252,8 +255,37 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
             }
         }
         left = left - alike.get();
+        if left.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        // The checks still hold what they saw as written, which serves the rest of that group.
+        let is_same_group = group.intersects(left);
+        sema.turn_to(if is_same_group { group & left } else { left });
+        if !is_same_group {
+            written = pass.show_written(&mut sema);
+            group = alike.get();
+        }
     }
-    ControlFlow::Continue(())
+}
+
+/// Shows the code as written to each group of targets, and returns the suspects of them all, so that one filter serves
+/// every group. The last group is the first to go on, and is returned with what it saw.
+fn survey<'a>(
+    pass: &mut Pass<'_, '_>,
+    sema: &mut Sema<'a>,
+    work: &mut Work,
+) -> (Suspects, (TargetSet, Written<'a>)) {
+    let (mut left, mut suspects) = (sema.alike.get(), Vec::new());
+    loop {
+        let written = pass.show_written(sema);
+        suspects.extend(written.suspects());
+        left = left - sema.alike.get();
+        if left.is_empty() || sema.limit().is_some() {
+            return (suspects.into_iter().collect(), (sema.alike.get(), written));
+        }
+        work.steps += sema.steps();
+        sema.turn_to(left);
+    }
 }
 
 fn kernel_names(outline: &Outline, unit: &Unit) -> Vec<String> {

@@ -1,16 +1,13 @@
 //! One pass over a file, as one group of targets reads it: runs the hooks of every check, and grades each problem
 //! by how surely it is reached.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashMap;
 
 use super::written::{self, Forms};
 use super::{Control, Outcome};
 use crate::findings::{Code, Level};
 use crate::reach::{
-    Certainty, Graph, Liveness, NameFilter, Suspects, VertexId, Watch, has_any_within, kernel_templates,
-    within,
+    Certainty, Graph, Liveness, NameFilter, Suspects, VertexId, Walks, Watch, has_any_within, within,
 };
 use crate::rules::check::{Check, File, Output};
 use crate::rules::problem::{Phase, Problem};
@@ -24,6 +21,19 @@ pub struct Pass<'p, 'f> {
     /// The tokens whose sites are followed.
     pub batch: Span,
     pub control: Control<'p>,
+}
+
+/// What the checks say of the code as one group of targets reads it, before any instantiation.
+pub struct Written<'a> {
+    /// One for each check.
+    outputs: Vec<Output>,
+    forms: Forms<'a>,
+}
+
+impl Written<'_> {
+    pub fn suspects(&self) -> impl Iterator<Item = (Pos, Watch)> {
+        self.outputs.iter().flat_map(|out| &out.suspects).copied()
+    }
 }
 
 /// A problem, with how it was come by.
@@ -50,46 +60,54 @@ pub enum Way<'a> {
 pub type Presenter<E> = for<'a> fn(&mut Sema<'a>, &Graph<'_, 'a>, Vec<Found<'a>>) -> Vec<E>;
 
 impl<'f> Pass<'_, 'f> {
+    pub fn filter<'s>(&self, suspects: &'s Suspects) -> NameFilter<'s>
+    where
+        'f: 's,
+    {
+        let names = NameFilter::new(self.file.program, &self.file.mentions, suspects);
+        if self.control.filters || suspects.is_empty() { names } else { names.turned_off() }
+    }
+
     /// Returns what is to be told, and adds the rest to `outcome`.
     pub fn run<'a, E>(
         &mut self,
         sema: &mut Sema<'a>,
+        Written { outputs, forms }: &Written<'a>,
+        walks: &mut Walks<'_, 'a>,
         present: Presenter<E>,
         outcome: &mut Outcome<E>,
     ) -> Vec<E>
     where
         'f: 'a,
     {
-        let mut outputs: Vec<_> = self.checks.iter().map(|_| Output::default()).collect();
-        let forms = self.show_written(sema, &mut outputs);
-        let written = outputs.iter_mut().flat_map(|out| out.problems.drain(..));
+        let written = outputs.iter().flat_map(|out| &out.problems).cloned();
         let mut found: Vec<_> =
             written.map(|problem| Found { site: problem.at, problem, way: Way::Written }).collect();
 
-        let suspects: Suspects = outputs.iter().flat_map(|out| &out.suspects).copied().collect();
         let own_suspects: Vec<Suspects> =
-            outputs.iter_mut().map(|out| out.suspects.drain(..).collect()).collect();
-        let mut names = NameFilter::new(self.file.program, &self.file.mentions, sema.alike.get(), &suspects);
-        if !self.control.filters && !suspects.is_empty() {
-            names = names.turned_off();
-        }
-        let graph = Graph::new(sema, &names, suspects.has_any(Watch::OPTIMIZATION) && self.may_optimize());
+            outputs.iter().map(|out| out.suspects.iter().copied().collect()).collect();
+        let graph = if own_suspects.iter().all(Suspects::is_empty) {
+            Graph::empty(walks)
+        } else {
+            Graph::new(sema, walks)
+        };
         let mut out = Output::default();
         self.show_instances(sema, &graph, &own_suspects, &mut out, &mut found);
-        self.show_escapes(sema, &graph, &own_suspects, &forms, &mut out, &mut found);
+        self.show_escapes(sema, &graph, &own_suspects, forms, &mut out, &mut found);
 
         outcome.work.passes += 1;
         outcome.work.vertices += graph.size() as u64;
-        outcome.unchecked.extend(outputs.into_iter().chain([out]).flat_map(|out| out.unchecked));
+        outcome.unchecked.extend(outputs.iter().chain([&out]).flat_map(|out| &out.unchecked));
         drop_what_errors_settle(&mut found);
         present(sema, &graph, found)
     }
 
-    fn may_optimize(&self) -> bool {
+    pub fn may_optimize(&self) -> bool {
         self.file.program.options.optimize != Some(false)
     }
 
-    fn show_written<'a>(&mut self, sema: &mut Sema<'a>, outputs: &mut [Output]) -> Forms<'a> {
+    pub fn show_written<'a>(&mut self, sema: &mut Sema<'a>) -> Written<'a> {
+        let mut outputs: Vec<_> = self.checks.iter().map(|_| Output::default()).collect();
         let seen = |sites: &[Pos]| -> Vec<Pos> {
             within(sites, self.batch).iter().copied().filter(|&at| sema.split_by_token(at)).collect()
         };
@@ -99,19 +117,19 @@ impl<'f> Pass<'_, 'f> {
         in_syntax.sort_unstable();
         self.checks.iter_mut().for_each(|check| check.start_pass());
         let forms = written::visit(sema, &in_syntax, &mut |sema, span, construct| {
-            for ((check, sites), out) in self.checks.iter_mut().zip(&sites).zip(&mut *outputs) {
+            for ((check, sites), out) in self.checks.iter_mut().zip(&sites).zip(&mut outputs) {
                 if has_any_within(sites, span) {
                     check.as_written(sema, construct, out);
                 }
             }
         });
-        for ((check, sites), out) in self.checks.iter_mut().zip(&sites).zip(outputs) {
+        for ((check, sites), out) in self.checks.iter_mut().zip(&sites).zip(&mut outputs) {
             for &at in sites {
                 let site = forms.site(sema, at);
                 check.at_site(sema, site, out);
             }
         }
-        forms
+        Written { outputs, forms }
     }
 
     fn show_instances<'a>(
@@ -170,14 +188,7 @@ impl<'f> Pass<'_, 'f> {
     ) where
         'f: 'a,
     {
-        let (File { program, mentions, .. }, targets) = (self.file, sema.alike.get());
-        let kernels: LazyCell<Suspects, _> = LazyCell::new(|| {
-            kernel_templates(program.outline)
-                .filter_map(|it| Some((it.body?.start, Watch::CALLERS)))
-                .collect()
-        });
-        let launchers = LazyCell::new(|| NameFilter::new(*program, mentions, targets, &kernels));
-        let mut doubts = Vec::from_iter(graph.doubts(sema, &|name| launchers.is_relevant_name(name)));
+        let mut doubts = Vec::from_iter(graph.doubts(sema, &|name| self.file.may_launch(name)));
         doubts.sort_unstable_by_key(|&(at, _)| at);
         for (at, doubt) in doubts {
             let site = forms.site(sema, at);

@@ -2,7 +2,6 @@
 
 mod check;
 mod explain;
-mod heap;
 mod init;
 mod inputs;
 mod manual;

@@ -37,7 +37,6 @@ impl<'a> Session<'a> {
         let count = sources.files.len();
         if count == 1 {
             workspace.expect_one_file();
-            super::heap::prefer_huge_pages();
         }
         if let Some(jobs) = inputs.jobs {
             rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(count.max(1))).build_global()?;

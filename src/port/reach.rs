@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::reach::{Graph, NameFilter, Suspects, Used, VertexId, Watch};
+use crate::reach::{Graph, NameFilter, Suspects, Used, VertexId, Walks, Watch};
 use crate::rules::check::File;
 use crate::sema::{BuiltinCall, Sema};
 use crate::syntax::ast::Pos;
@@ -27,8 +27,8 @@ pub fn reached<'a>(
     if suspects.is_empty() {
         return reached;
     }
-    let names = NameFilter::new(file.program, &file.mentions, sema.alike.get(), &suspects);
-    let graph = Graph::new(sema, &names, false);
+    let names = NameFilter::new(file.program, &file.mentions, &suspects);
+    let graph = Graph::new(sema, &mut Walks::new(&names, false));
     let mut vertices = FxHashMap::<Pos, Vec<VertexId>>::default();
     for (vertex, used) in graph.uses().filter(|(_, used)| used.certainty.may_be_emitted()) {
         vertices.entry(used.site).or_default().push(vertex);

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Escape, Escaped, Graph, Liveness, NameFilter, VertexId};
+use super::{Escape, Escaped, Graph, Liveness, Mentions, NameFilter, VertexId, Watch};
 use crate::sema::{Fail, Function, Program, Sema, Side};
 use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
@@ -190,7 +190,14 @@ fn may_launch_kernels<'a>(sema: &Sema<'a>, function: &Function<'a>, first_kernel
             || first_kernel.is_some_and(|first| first <= function.declared.decl.span.end))
 }
 
-pub fn kernel_templates(outline: &Outline) -> impl Iterator<Item = &Item> {
+/// The names that may lead to a kernel template.
+pub fn launchers(program: Program<'_>, mentions: &Mentions) -> FxHashSet<Symbol> {
+    let bodies = kernel_templates(program.outline).filter_map(|it| it.body);
+    let kernels = bodies.map(|body| (body.start, Watch::CALLERS)).collect();
+    NameFilter::new(program, mentions, &kernels).relevant_names().collect()
+}
+
+fn kernel_templates(outline: &Outline) -> impl Iterator<Item = &Item> {
     let items = outline.items().map(|(_, item)| item);
     items
         .filter(|item| item.specifiers.contains(Specifiers::KERNEL) && (item.is_template || item.in_template))

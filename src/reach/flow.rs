@@ -85,7 +85,7 @@ impl<'a> Walker<'_, '_, 'a> {
             self.here.is_offloaded |= self.is_offloaded(statement);
             self.record_statement(statement, scope);
             crate::deep(|| self.step(statement, scope));
-            self.follow_demands();
+            self.note_demands();
             (self.statement, self.here.is_offloaded) = (outer, was_offloaded);
         }
     }
@@ -96,7 +96,7 @@ impl<'a> Walker<'_, '_, 'a> {
             function.has(Specifiers::STATIC | Specifiers::INLINE)
                 && self.names.mentions.of(function.name()).count() == 1
         };
-        self.names.offloading.as_ref().is_some_and(|it| it.starts_region(statement.span.start))
+        self.offloading.is_some_and(|it| it.starts_region(self.sema, statement.span.start))
             && !self.function.is_some_and(is_unused)
     }
 

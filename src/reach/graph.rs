@@ -2,13 +2,17 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
+use super::demands::DemandFollower;
 use super::instance_filter::InstanceFilter;
+use super::openmp::Offloading;
 use super::walk::Walker;
-use super::{Certainty, Emittable, Facts, Liveness, NameFilter, Use, linkage, roots};
-use crate::sema::{Fail, Function, Sema, Side};
+use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Use, linkage, roots};
+use crate::sema::{Fail, Function, Sema, Shared, Side};
 use crate::syntax::ast::{ItemId, Pos, Specifiers};
 
 /// How long a chain of instantiations may be, as in Clang.
@@ -36,12 +40,12 @@ pub struct Vertex<'a> {
     pub is_kernel: bool,
     /// How many template instances lead to it.
     depth: u32,
-    pub(super) callers: Vec<VertexId>,
+    pub(super) callers: SmallVec<[VertexId; 4]>,
     /// What holds for it if nothing refers to it.
     pub(super) unreferenced: Liveness,
     /// What `Graph::next_fork` has found.
     fork: Cell<Option<VertexId>>,
-    pub(super) facts: Option<Facts<'a>>,
+    pub(super) facts: Option<Rc<Facts<'a>>>,
 }
 
 impl<'a> Vertex<'a> {
@@ -58,45 +62,80 @@ impl<'a> Vertex<'a> {
     }
 }
 
+/// What the graphs of all groups of targets share, so that code which they read alike is walked once.
+pub struct Walks<'h, 'a> {
+    filter: InstanceFilter<'h, 'a>,
+    facts: Shared<Emittable<'a>, Rc<Facts<'a>>>,
+    demands: DemandFollower<'a>,
+    keeps_guards: bool,
+}
+
+impl<'h, 'a> Walks<'h, 'a> {
+    pub fn new(names: &'h NameFilter<'h>, keeps_guards: bool) -> Self {
+        let filter = InstanceFilter::new(names);
+        Self { filter, facts: Shared::default(), demands: DemandFollower::default(), keeps_guards }
+    }
+
+    fn facts_of(
+        &mut self,
+        sema: &mut Sema<'a>,
+        what: Emittable<'a>,
+        offloading: Option<&Offloading>,
+    ) -> Rc<Facts<'a>> {
+        self.facts.get(sema, &what).unwrap_or_else(|| {
+            let walk = |sema: &mut Sema<'a>| {
+                Rc::new(Walker::new(sema, &mut self.filter, offloading, self.keeps_guards).facts_of(what))
+            };
+            let answer = sema.tracked(walk);
+            self.facts.insert(what, answer)
+        })
+    }
+}
+
 pub struct Graph<'h, 'a> {
     pub(super) names: &'h NameFilter<'h>,
+    offloading: Option<Offloading>,
     pub(super) vertices: Vec<Vertex<'a>>,
     ids: FxHashMap<Emittable<'a>, VertexId>,
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
     instances: usize,
-    keeps_guards: bool,
 }
 
 impl<'h, 'a> Graph<'h, 'a> {
-    pub fn new(sema: &mut Sema<'a>, names: &'h NameFilter<'h>, keeps_guards: bool) -> Self {
-        let changed = [VecDeque::new(), VecDeque::new()];
-        let mut graph = Self {
-            names,
+    /// For a group of targets that has no suspect of its own.
+    pub fn empty(walks: &Walks<'h, 'a>) -> Self {
+        Self {
+            names: walks.filter.names,
+            offloading: None,
             vertices: Vec::new(),
             ids: FxHashMap::default(),
-            changed,
+            changed: [VecDeque::new(), VecDeque::new()],
             instances: 0,
-            keeps_guards,
-        };
+        }
+    }
+
+    pub fn new(sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>) -> Self {
+        let mut graph = Self { offloading: Offloading::of(sema), ..Self::empty(walks) };
+        let names = graph.names;
         names.items().into_iter().for_each(|item| graph.add_roots(sema, item));
         for &item in &sema.outline.unclosed {
             if names.is_mentioned_in(sema.outline.item(item).span) && sema.split_by_item(item) {
                 graph.reach(sema, Emittable::Unclosed(item), Certainty::SURE, None);
             }
         }
-        let mut filter = InstanceFilter::new(names);
+        walks.demands.start_graph();
         while !sema.is_past_limit()
             && let Some(id) = graph.changed.iter_mut().find_map(VecDeque::pop_front)
         {
-            graph.spread_from(sema, &mut filter, id);
+            graph.spread_from(sema, walks, id);
         }
         graph
     }
 
     fn add_roots(&mut self, sema: &mut Sema<'a>, item: ItemId) {
         for (what, certainty) in roots::roots_in(sema, self.names, item) {
-            let certainty = match (&self.names.offloading, what) {
+            let certainty = match (&self.offloading, what) {
                 (Some(offloading), Emittable::Function(_) | Emittable::Variable(_) | Emittable::Table(_)) => {
                     offloading.as_root(sema, item, certainty)
                 }
@@ -113,28 +152,43 @@ impl<'h, 'a> Graph<'h, 'a> {
         }
     }
 
-    /// Passes a vertex's certainty on to all that it refers to. Its code is walked only the first time.
-    fn spread_from(&mut self, sema: &mut Sema<'a>, filter: &mut InstanceFilter<'h, 'a>, id: VertexId) {
-        let keeps_guards = self.keeps_guards;
+    /// Passes a vertex's certainty on to all that it refers to.
+    fn spread_from(&mut self, sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>, id: VertexId) {
         let Vertex { what, certainty, ref mut facts, .. } = *self.vertex_mut(id);
-        let facts =
-            facts.take().unwrap_or_else(|| Walker::new(sema, filter, keeps_guards).facts_of(what, certainty));
-        for edge in &facts.edges {
-            let mut at_edge = self.inside(id, edge.certainty);
-            if let (Some(offloading), Some(callee)) = (&self.names.offloading, edge.to.function()) {
-                at_edge = offloading.in_variant(sema, callee.declared.decl.span.start, at_edge);
-            }
-            let Some(certainty) = linkage::when_referred_to(sema, what, edge.to, at_edge) else { continue };
-            if !certainty.may_be_emitted() && !filter.may_instantiate(sema, edge.to) {
-                continue;
-            }
-            let to = self.reach(sema, edge.to, certainty, Some(Link { from: id, at: edge.at }));
-            let callers = &mut self.vertex_mut(to).callers;
-            if edge.certainty.liveness > Liveness::Dead && callers.last() != Some(&id) {
-                callers.push(id);
+        let facts = facts.take().unwrap_or_else(|| walks.facts_of(sema, what, self.offloading.as_ref()));
+        facts.edges.iter().for_each(|edge| self.follow(sema, walks, id, edge));
+        // They go last, so that a chain names a call where there is one.
+        for demanded in &facts.demands {
+            let is_sure = certainty.is_instantiated && demanded.certainty.is_instantiated;
+            for to in walks.demands.follow(sema, &mut walks.filter, demanded, is_sure) {
+                self.follow(
+                    sema,
+                    walks,
+                    id,
+                    &Edge { to, call: None, at: demanded.at, certainty: demanded.certainty },
+                );
             }
         }
         self.vertex_mut(id).facts = Some(facts);
+    }
+
+    fn follow(&mut self, sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>, from: VertexId, edge: &Edge<'a>) {
+        let mut at_edge = self.inside(from, edge.certainty);
+        if let (Some(offloading), Some(callee)) = (&self.offloading, edge.to.function()) {
+            at_edge = offloading.in_variant(sema, callee.declared.decl.span.start, at_edge);
+        }
+        let Some(certainty) = linkage::when_referred_to(sema, self.vertex(from).what, edge.to, at_edge)
+        else {
+            return;
+        };
+        if !certainty.may_be_emitted() && !walks.filter.may_instantiate(sema, edge.to) {
+            return;
+        }
+        let to = self.reach(sema, edge.to, certainty, Some(Link { from, at: edge.at }));
+        let callers = &mut self.vertex_mut(to).callers;
+        if edge.certainty.liveness > Liveness::Dead && callers.last() != Some(&from) {
+            callers.push(from);
+        }
     }
 
     fn vertex_mut(&mut self, id: VertexId) -> &mut Vertex<'a> {
@@ -194,7 +248,7 @@ impl<'h, 'a> Graph<'h, 'a> {
         }
         let is_kernel = certainty.may_be_emitted()
             && what.function().is_some_and(|it| linkage::side_of(sema, it) == Side::Kernel);
-        let (id, callers) = (VertexId(self.vertices.len() as u32), Vec::new());
+        let (id, callers) = (VertexId(self.vertices.len() as u32), SmallVec::new());
         self.vertices.push(Vertex {
             what,
             certainty,

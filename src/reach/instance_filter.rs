@@ -7,13 +7,11 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 use super::{Emittable, NameFilter, Watch};
-use crate::sema::{Arg, Class, Demand, Entity, Env, Function, Kind, Local, ScopeKind, Sema, Ty, is_deduced};
+use crate::sema::{Arg, Class, Entity, Env, Function, Kind, Local, ScopeKind, Sema, Shared, Ty, is_deduced};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{BodyRef, Span};
+use crate::target_set::TargetSet;
 
 /// Up to how many tokens it is quicker to read them than to look a name up.
 const SHORT_SPAN: u32 = 48;
@@ -26,27 +24,15 @@ struct Carried<'a> {
     names: &'a [Symbol],
 }
 
-/// The circumstances in which a demand was followed.
-struct Needs {
-    is_sure: bool,
-    by_suspect: bool,
-}
-
 pub struct InstanceFilter<'h, 'a> {
     pub names: &'h NameFilter<'h>,
-    classes: FxHashMap<&'a Class<'a>, bool>,
-    scopes: FxHashMap<Env<'a>, Carried<'a>>,
-    demands: FxHashMap<Demand<'a>, SmallVec<[Needs; 4]>>,
+    classes: Shared<&'a Class<'a>, bool>,
+    scopes: Shared<Env<'a>, Carried<'a>>,
 }
 
 impl<'h, 'a> InstanceFilter<'h, 'a> {
     pub fn new(names: &'h NameFilter<'h>) -> Self {
-        Self {
-            names,
-            classes: FxHashMap::default(),
-            scopes: FxHashMap::default(),
-            demands: FxHashMap::default(),
-        }
+        Self { names, classes: Shared::default(), scopes: Shared::default() }
     }
 
     /// Whether a declaration of the function, or what it is instantiated with, may lead to a suspect.
@@ -71,6 +57,16 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
         }
     }
 
+    /// The same where it is referred to from a statement, which may hold a suspect.
+    pub fn is_relevant_callee(
+        &mut self,
+        sema: &mut Sema<'a>,
+        function: &'a Function<'a>,
+        by_suspect: bool,
+    ) -> bool {
+        self.is_relevant_function(sema, function) || by_suspect && self.names.holds_suspect(function.name())
+    }
+
     pub fn is_relevant(&mut self, sema: &mut Sema<'a>, span: Span, scope: Env<'a>) -> bool {
         if self.names.is_off || self.names.is_mentioned_in(span) {
             return true;
@@ -81,18 +77,6 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
             if is_short { sema.mentions(span, name) } else { self.names.mentions.is_in(name, span) }
         };
         carried.is_all || carried.names.iter().any(is_mentioned)
-    }
-
-    /// Whether a demand is yet to be followed. Once for the whole graph is enough, unless it was unsure or from a
-    /// statement without a suspect.
-    pub fn is_new_demand(&mut self, demand: Demand<'a>, is_sure: bool, by_suspect: bool) -> bool {
-        let needs = Needs { is_sure, by_suspect };
-        let met = self.demands.entry(demand).or_default();
-        let is_new = !met.iter().any(|it| it.is_sure >= is_sure && it.by_suspect >= by_suspect);
-        if is_new {
-            met.push(needs);
-        }
-        is_new
     }
 
     /// Whether instantiating the class's definition may instantiate a suspect. What its arguments bring can only be a
@@ -181,12 +165,18 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
         if self.names.is_off {
             return true;
         }
-        if let Some(&known) = self.classes.get(class) {
+        if let Some(known) = self.classes.get(sema, &class) {
             return known;
         }
-        self.classes.insert(class, false);
+        // A class may lead back to itself.
+        self.classes.insert(class, (TargetSet::only(sema.target), false));
+        let answer = sema.tracked(|sema| crate::deep(|| self.judge_class(sema, class)));
+        self.classes.insert(class, answer)
+    }
+
+    fn judge_class(&mut self, sema: &mut Sema<'a>, class: &'a Class<'a>) -> bool {
         let declared = class.declared;
-        let is_relevant = crate::deep(|| match declared.home.function() {
+        match declared.home.function() {
             Some(_) => self.is_relevant(sema, declared.decl.span, declared.home),
             None if class.lambda().is_some() || !class.name.is_identifier() => {
                 self.is_relevant(sema, declared.decl.span, declared.home)
@@ -197,9 +187,7 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
                     || !around.names.is_empty()
                     || class.args.iter().any(|&arg| self.is_relevant_arg(sema, arg))
             }
-        });
-        self.classes.insert(class, is_relevant);
-        is_relevant
+        }
     }
 
     pub fn is_relevant_arg(&mut self, sema: &mut Sema<'a>, arg: Arg<'a>) -> bool {
@@ -222,10 +210,14 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
         let (Some(parent), false) = (scope.parent, matches!(scope.kind, ScopeKind::Namespace(_))) else {
             return Carried::default();
         };
-        if let Some(&known) = self.scopes.get(scope) {
-            return known;
-        }
-        let mut carried = crate::deep(|| self.carried(sema, parent));
+        self.scopes.get(sema, &scope).unwrap_or_else(|| {
+            let answer = sema.tracked(|sema| crate::deep(|| self.carried_into(sema, scope, parent)));
+            self.scopes.insert(scope, answer)
+        })
+    }
+
+    fn carried_into(&mut self, sema: &mut Sema<'a>, scope: Env<'a>, parent: Env<'a>) -> Carried<'a> {
+        let mut carried = self.carried(sema, parent);
         let mut added = Vec::new();
         match &scope.kind {
             ScopeKind::Class(class) if class.lambda().is_none() => {
@@ -253,7 +245,6 @@ impl<'h, 'a> InstanceFilter<'h, 'a> {
         if !added.is_empty() {
             carried.names = sema.arena.alloc_slice_copy(&[carried.names, &added].concat());
         }
-        self.scopes.insert(scope, carried);
         carried
     }
 

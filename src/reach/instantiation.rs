@@ -1,53 +1,20 @@
 //! What Clang instantiates without emitting it: the classes and constant functions that declarations need.
 //!
-//! `sema` works out only what it is asked, so the walk asks what Clang would, and follows the [`Demand`]s.
+//! `sema` works out only what it is asked, so the walk asks what Clang would, and notes what that demands.
 
 use super::walk::Walker;
-use super::{Edge, Emittable, Escaped, Liveness};
-use crate::sema::{Class, Declared, Demand, Env, Function, Res, Storage, Ty, is_deduced};
+use super::{Demanded, Emittable, Escaped, Liveness};
+use crate::sema::{Class, Declared, Env, Res, Storage, Ty, is_deduced};
 use crate::syntax::ast::{DeclKind, Enum, Expr, Span, Specifiers};
 use crate::syntax::{Item, ItemKind};
 
 impl<'a> Walker<'_, '_, 'a> {
-    /// Follows what the questions since the last call have instantiated.
-    pub fn follow_demands(&mut self) {
-        let is_sure = self.is_instantiated && self.here.is_instantiated;
-        let mut pending = self.sema.take_demands();
-        let by_suspect = !pending.is_empty() && self.is_at_suspect();
-        while let Some(demand) = pending.pop() {
-            if self.filter.is_new_demand(demand, is_sure, by_suspect) {
-                match demand {
-                    Demand::Several(demands) => pending.extend(demands.list),
-                    Demand::Class(class) => self.demand_class(class),
-                    Demand::Function(function) => self.demand_function(function),
-                }
-            }
-            // Judging relevance asks questions of its own.
-            if pending.is_empty() {
-                pending = self.sema.take_demands();
-            }
+    /// Notes what the questions since the last call have instantiated.
+    pub fn note_demands(&mut self) {
+        if let Some(demands) = self.sema.take_demands() {
+            let (at, certainty) = (self.statement.start, self.here.at_most(Liveness::Dead));
+            self.facts.demands.push(Demanded { demands, at, certainty, by_suspect: self.is_at_suspect() });
         }
-    }
-
-    fn demand_class(&mut self, class: &'a Class<'a>) {
-        if class.doubt.is_none() && self.filter.is_relevant_definition(self.sema, class, self.is_at_suspect())
-        {
-            self.demand_edge(Emittable::Definition(class));
-        }
-    }
-
-    fn demand_function(&mut self, function: &'a Function<'a>) {
-        // A failure to find the body fails the question too, and escapes from there.
-        if self.is_relevant_function(function)
-            && let Ok(Some(definition)) = self.sema.definition(function)
-        {
-            self.demand_edge(Emittable::Function(definition));
-        }
-    }
-
-    fn demand_edge(&mut self, to: Emittable<'a>) {
-        let certainty = self.here.at_most(Liveness::Dead);
-        self.demand_edges.push(Edge { to, call: None, at: self.statement.start, certainty });
     }
 
     /// Instantiating a class instantiates its bases and the declarations of its members.

@@ -7,6 +7,7 @@
 
 mod branch;
 mod certainty;
+mod demands;
 mod doubt;
 mod escapes;
 mod expression;
@@ -28,13 +29,13 @@ mod virtuals;
 mod walk;
 
 pub use certainty::{Certainty, Liveness};
-pub use doubt::{Doubt, kernel_templates};
-pub use graph::{Graph, Link, VertexId};
+pub use doubt::{Doubt, launchers};
+pub use graph::{Graph, Link, VertexId, Walks};
 pub use mentions::{Mentions, has_any_within, within};
 pub use name_filter::NameFilter;
 pub use suspects::{Suspects, Watch};
 
-use crate::sema::{BuiltinCall, Call, Category, Class, Env, Fail, Function, Ty, Variable};
+use crate::sema::{BuiltinCall, Call, Category, Class, Demands, Env, Fail, Function, Ty, Variable};
 use crate::syntax::ast::{Asm, Decl, ItemId, Pos, Span, Stmt};
 
 /// Something that Clang emits as a whole, or not at all.
@@ -131,6 +132,16 @@ struct Edge<'a> {
     certainty: Certainty<'a>,
 }
 
+/// What the questions about one statement have instantiated.
+#[derive(Clone, Copy)]
+struct Demanded<'a> {
+    demands: &'a Demands<'a>,
+    at: Pos,
+    certainty: Certainty<'a>,
+    /// Whether the statement holds a suspect.
+    by_suspect: bool,
+}
+
 /// A place where the analysis lost track of what may be called.
 #[derive(Clone, Copy)]
 struct Escape<'a> {
@@ -153,6 +164,7 @@ enum Escaped<'a> {
 #[derive(Default)]
 struct Facts<'a> {
     edges: Vec<Edge<'a>>,
+    demands: Vec<Demanded<'a>>,
     uses: Vec<Use<'a>>,
     escapes: Vec<Escape<'a>>,
 }

@@ -22,13 +22,11 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::openmp::Offloading;
 use super::{Mentions, Suspects, Watch, has_any_within};
 use crate::sema::Program;
 use crate::source::{Symbol, Token, TokenKind};
 use crate::syntax::Item;
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
-use crate::target_set::TargetSet;
 
 bitflags::bitflags! {
     /// What a relevant name stands for, which says where a mention of it counts.
@@ -48,7 +46,6 @@ pub struct NameFilter<'a> {
     pub(super) program: Program<'a>,
     pub(super) mentions: &'a Mentions,
     pub(super) suspects: &'a Suspects,
-    pub(super) offloading: Option<Offloading>,
     /// Whether the walk ignores the filter, to test that this changes no finding.
     pub(super) is_off: bool,
     /// Where the suspects and the relevant names stand; sorted.
@@ -66,18 +63,12 @@ pub struct NameFilter<'a> {
 }
 
 impl<'a> NameFilter<'a> {
-    /// The result holds for all of `targets`: it takes in what any of them sees.
-    pub fn new(
-        program: Program<'a>,
-        mentions: &'a Mentions,
-        targets: TargetSet,
-        suspects: &'a Suspects,
-    ) -> Self {
+    /// The result holds for all targets: it takes in what any of them sees.
+    pub fn new(program: Program<'a>, mentions: &'a Mentions, suspects: &'a Suspects) -> Self {
         let mut filter = Self {
             program,
             mentions,
             suspects,
-            offloading: Offloading::of(program, targets),
             is_off: false,
             tokens: suspects.sites().to_vec(),
             roles: Vec::new(),
@@ -96,7 +87,7 @@ impl<'a> NameFilter<'a> {
         }
         if suspects.has_any(Watch::CALLERS) {
             filter.find_aliases();
-            spread::from_suspects(&mut filter, targets);
+            spread::from_suspects(&mut filter);
             filter.tokens.sort_unstable();
         }
         filter
@@ -137,6 +128,10 @@ impl<'a> NameFilter<'a> {
 
     fn roles(&self, name: Symbol) -> Roles {
         self.roles.get(name.index()).copied().unwrap_or_default()
+    }
+
+    pub fn relevant_names(&self) -> impl Iterator<Item = Symbol> {
+        self.causes.keys().copied()
     }
 
     pub fn is_relevant_name(&self, name: Symbol) -> bool {

@@ -13,7 +13,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Certainty;
-use crate::sema::{Program, Sema};
+use crate::sema::Sema;
 use crate::source::{Symbol, lex};
 use crate::syntax::ast::{ItemId, Pos, Span};
 use crate::target_set::TargetSet;
@@ -26,21 +26,26 @@ pub struct Offloading {
     listed: FxHashSet<Symbol>,
     /// Each `begin declare variant` block, and whether its selector may match an AMD GPU.
     variants: Vec<(Span, bool)>,
+    /// The targets that see the same pragmas.
+    holds_for: TargetSet,
 }
 
 impl Offloading {
     /// `None` unless the file is compiled as OpenMP for the GPU.
-    pub fn of(Program { stream, outline, options, .. }: Program<'_>, targets: TargetSet) -> Option<Self> {
-        options.openmp_offload.then_some(())?;
+    pub fn of(sema: &mut Sema<'_>) -> Option<Self> {
+        sema.options.openmp_offload.then_some(())?;
+        let (stream, pragmas) = (sema.stream, sema.outline.pragma_positions().iter().copied());
+        let (holds_for, seen) =
+            sema.tracked(|sema| Vec::from_iter(pragmas.filter(|&at| sema.split_by_token(at))));
         let mut found = Self {
             regions: FxHashSet::default(),
             declared: Vec::new(),
             listed: FxHashSet::default(),
             variants: Vec::new(),
+            holds_for,
         };
         let (mut open_targets, mut open_variants) = (Vec::new(), Vec::new());
-        let is_seen = |&&at: &&Pos| stream.targets_at(at).is_none_or(|seen_by| seen_by.intersects(targets));
-        for &at in outline.pragma_positions().iter().filter(is_seen) {
+        for at in seen {
             let symbols = lex(stream.symbol_at(at).text(), stream.dialect);
             let words: Vec<_> = symbols.iter().map(|it| it.text()).collect();
             let is_hosts = words.windows(3).any(|it| it == ["device_type", "(", "host"]);
@@ -70,8 +75,8 @@ impl Offloading {
         Some(found)
     }
 
-    pub fn starts_region(&self, at: Pos) -> bool {
-        self.regions.contains(&at)
+    pub fn starts_region(&self, sema: &Sema<'_>, at: Pos) -> bool {
+        sema.split_by(self.holds_for) && self.regions.contains(&at)
     }
 
     /// What holds for a declaration that would have this certainty if all code were the GPU's.

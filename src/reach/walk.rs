@@ -2,6 +2,7 @@
 
 use super::flow::Jumps;
 use super::instance_filter::InstanceFilter;
+use super::openmp::Offloading;
 use super::{Certainty, Edge, Emittable, Escaped, Facts, Liveness, NameFilter, Usage, Use, Used, Watch};
 use crate::sema::{Call, Env, Function, Sema, Ty};
 use crate::source::sym;
@@ -13,10 +14,7 @@ pub struct Walker<'w, 'h, 'a> {
     pub filter: &'w mut InstanceFilter<'h, 'a>,
     /// Whether to keep the tests on the way to each point, which only the optimiser cares for.
     pub keeps_guards: bool,
-    /// Whether the code being walked is known to be instantiated.
-    pub is_instantiated: bool,
-    /// They go last, so that a chain names a call where there is one.
-    pub demand_edges: Vec<Edge<'a>>,
+    pub offloading: Option<&'w Offloading>,
     pub facts: Facts<'a>,
     /// Of the point that the walk is at.
     pub here: Certainty<'a>,
@@ -30,7 +28,12 @@ pub struct Walker<'w, 'h, 'a> {
 }
 
 impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
-    pub fn new(sema: &'w mut Sema<'a>, filter: &'w mut InstanceFilter<'h, 'a>, keeps_guards: bool) -> Self {
+    pub fn new(
+        sema: &'w mut Sema<'a>,
+        filter: &'w mut InstanceFilter<'h, 'a>,
+        offloading: Option<&'w Offloading>,
+        keeps_guards: bool,
+    ) -> Self {
         // What was asked before is not this code's doing.
         sema.take_demands();
         Self {
@@ -38,8 +41,7 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
             names: filter.names,
             filter,
             keeps_guards,
-            is_instantiated: true,
-            demand_edges: Vec::new(),
+            offloading,
             facts: Facts::default(),
             here: Certainty::SURE,
             statement: Span::default(),
@@ -50,8 +52,7 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
         }
     }
 
-    pub fn facts_of(mut self, emittable: Emittable<'a>, certainty: Certainty<'a>) -> Facts<'a> {
-        self.is_instantiated = certainty.is_instantiated;
+    pub fn facts_of(mut self, emittable: Emittable<'a>) -> Facts<'a> {
         match emittable {
             Emittable::Function(function) => self.function(function),
             Emittable::Variable(variable) => self.initializer(variable),
@@ -68,8 +69,7 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
             Emittable::Unclosed(item) => self.escape_item(item, "a brace is never closed"),
             Emittable::ForIncluders(item) => self.escape_item(item, "no file includes this header"),
         }
-        self.follow_demands();
-        self.facts.edges.append(&mut self.demand_edges);
+        self.note_demands();
         self.facts
     }
 
@@ -155,12 +155,12 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
     pub fn with<T>(&mut self, here: Certainty<'a>, walk: impl FnOnce(&mut Self) -> T) -> T {
         let is_less_sure = here.is_instantiated != self.here.is_instantiated;
         if is_less_sure {
-            self.follow_demands();
+            self.note_demands();
         }
         let outer = std::mem::replace(&mut self.here, here);
         let result = walk(self);
         if is_less_sure {
-            self.follow_demands();
+            self.note_demands();
         }
         self.here = outer;
         result
@@ -180,8 +180,8 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
     }
 
     pub fn is_relevant_function(&mut self, function: &'a Function<'a>) -> bool {
-        self.filter.is_relevant_function(self.sema, function)
-            || self.names.holds_suspect(function.name()) && self.is_at_suspect()
+        let by_suspect = self.is_at_suspect();
+        self.filter.is_relevant_callee(self.sema, function, by_suspect)
     }
 
     pub fn refer_to(&mut self, function: &'a Function<'a>, at: Pos) {

@@ -7,10 +7,12 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
 use super::problem::{Phase, Problem};
 use crate::findings::{Code, Finding};
 use crate::preprocess::{self, Guards, Input, Unit, Workspace};
-use crate::reach::{Certainty, Graph, Mentions, Use, VertexId, Watch};
+use crate::reach::{Certainty, Graph, Mentions, Use, VertexId, Watch, launchers};
 use crate::sema::{BuiltinCall, Declared, Env, Function, Program, Sema};
 use crate::source::{Symbol, TokenKind};
 use crate::syntax::ast::{Body, Pos, Span, Stmt};
@@ -168,6 +170,7 @@ pub struct File<'a> {
     special_words: Vec<Symbol>,
     builtins: OnceCell<Vec<Pos>>,
     guards: OnceCell<Guards>,
+    launchers: OnceCell<FxHashSet<Symbol>>,
 }
 
 impl<'a> File<'a> {
@@ -185,12 +188,18 @@ impl<'a> File<'a> {
             mentions,
             builtins: OnceCell::new(),
             guards: OnceCell::new(),
+            launchers: OnceCell::new(),
         }
     }
 
     /// What depends on the GPU or the release.
     pub fn guards(&self) -> &Guards {
         self.guards.get_or_init(|| Guards::of(self.program.unit))
+    }
+
+    /// Whether the name may lead to a kernel template.
+    pub fn may_launch(&self, name: Symbol) -> bool {
+        self.launchers.get_or_init(|| launchers(self.program, &self.mentions)).contains(&name)
     }
 
     pub fn pragmas(&self) -> impl Iterator<Item = Symbol> {

@@ -11,6 +11,8 @@
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
+use bumpalo::Bump;
+
 use super::{Class, Function, Sema, address};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +29,8 @@ pub struct Demands<'a> {
     pub list: &'a [Demand<'a>],
     /// The last question that took them in, so that a loop does not list them again and again.
     taken_by: Cell<u32>,
+    /// For whoever follows them to note that it has. A table of these would not fit the processor's cache.
+    pub mark: Cell<u32>,
 }
 
 impl PartialEq for Demands<'_> {
@@ -64,6 +68,20 @@ impl<'a> Trail<'a> {
             self.demands.push(Demand::Several(demands));
         }
     }
+
+    fn take_from(&mut self, start: usize, arena: &'a Bump) -> Option<&'a Demands<'a>> {
+        let demands = match self.demands[start..] {
+            [] => return None,
+            [Demand::Several(only)] => only,
+            ref list => arena.alloc(Demands {
+                list: arena.alloc_slice_copy(list),
+                taken_by: Cell::new(u32::MAX),
+                mark: Cell::new(0),
+            }),
+        };
+        self.demands.truncate(start);
+        Some(demands)
+    }
 }
 
 impl<'a> Sema<'a> {
@@ -78,26 +96,16 @@ impl<'a> Sema<'a> {
     pub(super) fn close_question(&mut self, outer: (u32, usize)) -> Option<&'a Demands<'a>> {
         let trail = self.trail.get_mut();
         let (_, start) = std::mem::replace(&mut trail.question, outer);
-        let demands = match trail.demands[start..] {
-            [] => return None,
-            [Demand::Several(only)] => only,
-            ref list => self
-                .arena
-                .alloc(Demands { list: self.arena.alloc_slice_copy(list), taken_by: Cell::new(u32::MAX) }),
-        };
-        trail.demands.truncate(start);
-        trail.repeat(Some(demands));
-        Some(demands)
+        let demands = trail.take_from(start, self.arena);
+        trail.repeat(demands);
+        demands
     }
 
     /// What has been demanded since the last call.
-    pub fn take_demands(&mut self) -> Vec<Demand<'a>> {
+    pub fn take_demands(&mut self) -> Option<&'a Demands<'a>> {
         let trail = self.trail.get_mut();
-        if trail.demands.is_empty() {
-            return Vec::new();
-        }
-        let demands = trail.demands.drain(..).collect();
+        let demands = trail.take_from(0, self.arena)?;
         trail.open();
-        demands
+        Some(demands)
     }
 }

@@ -53,6 +53,31 @@ impl<'a, T: Copy> Lazy<'a, T> {
     }
 }
 
+/// A table of answers that those who use `Sema` work out, each with the targets that it holds for.
+pub struct Shared<K, V>(FxHashMap<K, SmallVec<[(TargetSet, V); 1]>>);
+
+impl<K, V> Default for Shared<K, V> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Shared<K, V> {
+    pub fn get(&self, sema: &Sema<'_>, key: &K) -> Option<V> {
+        let (holds_for, value) = self.0.get(key)?.iter().rfind(|(it, _)| it.contains(sema.target))?;
+        sema.split_by(*holds_for);
+        Some(value.clone())
+    }
+
+    /// Takes what [`Sema::tracked`] gives, and returns the value. It hides any earlier one for the same targets.
+    pub fn insert(&mut self, key: K, (holds_for, value): (TargetSet, V)) -> V {
+        let answers = self.0.entry(key).or_default();
+        answers.retain(|(it, _)| !holds_for.includes(*it));
+        answers.push((holds_for, value.clone()));
+        value
+    }
+}
+
 /// Stands for a list in a key. Equal lists get the same one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Interned(u32);
@@ -174,14 +199,22 @@ impl<'a> Sema<'a> {
             next: cell.0.get(),
         });
         cell.0.set(Some(answer));
-        let outer = self.alike.replace(self.all_targets);
         let question = self.trail.get_mut().open();
-        let value = work(self);
+        let (holds_for, value) = self.tracked(work);
         answer.demands.set(self.close_question(question));
-        answer.holds_for.set(self.alike.get() & unanswered);
+        answer.holds_for.set(holds_for & unanswered);
         answer.value.set(Some(value));
-        self.alike.set(outer & answer.holds_for.get());
+        self.split_by(unanswered);
         value
+    }
+
+    /// Does some work, and tells for which targets it would have come out the same.
+    pub fn tracked<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (TargetSet, T) {
+        let outer = self.alike.replace(self.all_targets);
+        let value = work(self);
+        let holds_for = self.alike.get();
+        self.alike.set(outer & holds_for);
+        (holds_for, value)
     }
 
     /// Like `track`, for the cell under `key` in one of the tables.

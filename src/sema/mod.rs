@@ -42,6 +42,7 @@ pub use display::function_name;
 pub use entity::*;
 pub use expressions::call::without_parens;
 pub use failure::{Cause, Fail, Failure, FailureKind, Res};
+pub use memo::Shared;
 pub use names::lookup::{Want, last_part, unqualified};
 pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op, Unresolved};
 pub use objects::init::copies_own_class;

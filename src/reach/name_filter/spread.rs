@@ -12,7 +12,6 @@ use crate::target_set::TargetSet;
 pub struct Spreader<'f, 'a> {
     pub filter: &'f mut NameFilter<'a>,
     pub program: Program<'a>,
-    targets: TargetSet,
     /// The names whose mentions have yet to be looked at.
     pending: Vec<Symbol>,
     /// The items that have passed their relevance on to their names.
@@ -29,12 +28,11 @@ pub struct Spreader<'f, 'a> {
     pub has_marked_conversion_templates: bool,
 }
 
-pub fn from_suspects(filter: &mut NameFilter<'_>, targets: TargetSet) {
+pub fn from_suspects(filter: &mut NameFilter<'_>) {
     let (program, suspects) = (filter.program, filter.suspects);
     let mut spreader = Spreader {
         filter,
         program,
-        targets,
         pending: Vec::new(),
         spread: FxHashSet::default(),
         carriers: FxHashSet::default(),
@@ -92,19 +90,14 @@ impl Spreader<'_, '_> {
 
     /// Makes relevant what is around a mention, and returns a span in which further mentions add nothing.
     fn mention_at(&mut self, at: Pos) -> Span {
-        let Program { outline, stream, .. } = self.program;
+        let Program { outline, targets, .. } = self.program;
         let mut done = Span::default();
-        if stream.targets_at(at).is_some_and(|seen_by| !seen_by.intersects(self.targets)) {
-            return done;
-        }
         for id in outline.items_at(at) {
             let item = outline.item(id);
-            if !item.targets.intersects(self.targets)
-                || !self.filter.suspects.contains(at) && self.uses_nothing(id, at)
-            {
+            if !self.filter.suspects.contains(at) && self.uses_nothing(id, at) {
                 continue;
             }
-            if item.kind == ItemKind::Function && item.targets.includes(self.targets) {
+            if item.kind == ItemKind::Function && item.targets == TargetSet::all(targets.len()) {
                 done = item.span;
             }
             if self.spread.insert(id) {

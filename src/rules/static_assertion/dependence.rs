@@ -12,6 +12,7 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::statements::{list, statements};
 use crate::rules::check::File;
@@ -28,12 +29,42 @@ enum Taint {
     Type,
 }
 
+/// By symbol, since every token of a region is looked up each time that it is scanned.
+#[derive(Default)]
+struct Taints(Vec<Option<Taint>>);
+
+impl Taints {
+    fn of(&self, name: Symbol) -> Option<Taint> {
+        *self.0.get(name.index())?
+    }
+
+    fn set(&mut self, name: Symbol, taint: Option<Taint>) {
+        if self.0.len() <= name.index() {
+            self.0.resize(name.index() + 1, None);
+        }
+        self.0[name.index()] = taint;
+    }
+}
+
+struct Statement {
+    span: Span,
+    /// How many blocks are open.
+    depth: usize,
+    assertion: Option<Pos>,
+    /// Its first token under a guard that starts inside the region.
+    switched: Option<Pos>,
+    /// How much of it was tainted at the last scan. Taints only grow, so if that is the same there is no news.
+    weight: Option<usize>,
+}
+
 /// A declaration at namespace scope. A class and its members share their names.
 #[derive(Default)]
 struct Region {
+    /// Empty before the first scan.
+    statements: Vec<Statement>,
     locals: FxHashMap<Symbol, Taint>,
     /// The first tainted token of each statement that has one, and whether it takes no argument to taint it.
-    statements: FxHashMap<Pos, bool>,
+    tainted: FxHashMap<Pos, bool>,
     /// The regions whose names or templates those statements use.
     uses: FxHashSet<ItemId>,
 }
@@ -51,7 +82,9 @@ struct Analysis<'a> {
     keywords: Keywords,
     /// The tokens that depend on the GPU; sorted and disjoint.
     guarded: Vec<Range<Pos>>,
-    globals: FxHashMap<Symbol, Taint>,
+    globals: Taints,
+    /// Those of the region being scanned.
+    locals: Taints,
     regions: FxHashMap<ItemId, Region>,
     pending: FxHashSet<ItemId>,
     follows_arguments: bool,
@@ -64,7 +97,8 @@ pub fn of<'a>(file: &'a File<'a>, sites: &[Pos]) -> Dependence {
         file,
         keywords: Keywords::new(file.program.stream.dialect),
         guarded: file.guards().tokens_by_gpu(),
-        globals: FxHashMap::default(),
+        globals: Taints::default(),
+        locals: Taints::default(),
         regions: FxHashMap::default(),
         pending: FxHashSet::default(),
         follows_arguments: false,
@@ -145,7 +179,8 @@ impl Analysis<'_> {
     }
 
     fn taint_global(&mut self, name: Symbol, taint: Taint) {
-        if name.is_identifier() && raise(&mut self.globals, name, taint) {
+        if name.is_identifier() && self.globals.of(name) < Some(taint) {
+            self.globals.set(name, Some(taint));
             self.file.mentions.of(name).for_each(|at| self.queue(at));
         }
     }
@@ -177,55 +212,100 @@ impl Analysis<'_> {
         }
     }
 
+    fn statements_of(&self, region: Span) -> Vec<Statement> {
+        let stream = self.file.program.stream;
+        let inner_guards = &self.guarded[self.guarded.partition_point(|it| it.start <= region.start)..];
+        let is_assertion =
+            |&at: &Pos| matches!(stream.symbol_at(at), sym::STATIC_ASSERT | sym::STATIC_ASSERT_C);
+        let statement = |(span, depth): (Span, usize)| {
+            let guard = inner_guards.get(inner_guards.partition_point(|it| it.end <= span.start));
+            let switched = guard.map(|it| it.start.max(span.start)).filter(|&at| at < span.end);
+            Statement {
+                span,
+                depth,
+                assertion: (span.start..span.end).find(is_assertion),
+                switched,
+                weight: None,
+            }
+        };
+        statements(stream, region).into_iter().map(statement).collect()
+    }
+
     fn scan(&mut self, id: ItemId) {
-        let (outline, stream) = (self.file.program.outline, self.file.program.stream);
-        let whole = outline.item(id).span;
         let mut region = self.regions.remove(&id).unwrap_or_default();
+        let mut statements = std::mem::take(&mut region.statements);
+        if statements.is_empty() {
+            statements = self.statements_of(self.file.program.outline.item(id).span);
+        }
+        region.locals.iter().for_each(|(&name, &taint)| self.locals.set(name, Some(taint)));
+        if self.scan_statements(id, &mut region, &mut statements) {
+            self.pending.insert(id);
+        }
+        region.locals.keys().for_each(|&name| self.locals.set(name, None));
+        self.regions.insert(id, Region { statements, ..region });
+    }
+
+    /// Tells whether the region has new locals.
+    fn scan_statements(&mut self, id: ItemId, region: &mut Region, statements: &mut [Statement]) -> bool {
+        let stream = self.file.program.stream;
         let mut has_new_locals = false;
         // The depth of a tainted `if constexpr` whose branches are being read.
         let mut branching: Option<usize> = None;
-        for (statement, depth) in statements(stream, whole) {
-            let first = stream.symbol_at(statement.start);
+        for &mut Statement { span, depth, assertion, switched, ref mut weight } in statements {
+            let first = stream.symbol_at(span.start);
             branching = branching.filter(|&outer| depth > outer || first == sym::ELSE);
-            let is_switched = |at| self.guard_start(at).is_some_and(|start| start > whole.start);
-            let is_assertion =
-                |&at: &Pos| matches!(stream.symbol_at(at), sym::STATIC_ASSERT | sym::STATIC_ASSERT_C);
-            let assertion = (statement.start..statement.end).find(is_assertion);
-            let tainted = (statement.start..statement.end)
-                .find(|&at| self.taint_at(&region, at).is_some() || is_switched(at));
+            let by_names = self.weight_of(span);
+            let by_name =
+                (by_names > 0).then(|| (span.start..span.end).find(|&at| self.taint_at(at).is_some()));
+            let tainted = by_name.flatten().into_iter().chain(switched).min();
             if let Some(at) = assertion
                 .filter(|&at| tainted.is_some() || branching.is_some() || self.guard_start(at).is_some())
             {
                 self.assertions.entry(at).or_insert(!self.follows_arguments);
             }
             let is_chosen_result = branching.is_some()
-                && (first == sym::RETURN || stream.symbol_at(statement.start + 1) == sym::RETURN);
-            let Some(tainted) = tainted.or(is_chosen_result.then_some(statement.start)) else { continue };
-            region.statements.entry(tainted).or_insert(!self.follows_arguments);
+                && (first == sym::RETURN || stream.symbol_at(span.start + 1) == sym::RETURN);
+            let Some(tainted) = tainted.or(is_chosen_result.then_some(span.start)) else { continue };
             if stream
-                .slice(statement)
+                .slice(span)
                 .windows(2)
                 .any(|pair| pair[0].sym == sym::IF && pair[1].sym == sym::CONSTEXPR)
             {
                 branching = branching.or(Some(depth));
             }
+            let now = by_names + usize::from(self.follows_arguments);
+            if weight.replace(now) == Some(now) {
+                continue;
+            }
+            region.tainted.entry(tainted).or_insert(!self.follows_arguments);
             if assertion.is_none() {
-                has_new_locals |= self.declare(&mut region, statement, tainted);
+                has_new_locals |= self.declare(region, span, tainted);
             }
             if self.follows_arguments {
-                has_new_locals |= self.pass_on(id, &mut region, statement);
+                has_new_locals |= self.pass_on(id, region, span);
             }
         }
-        if has_new_locals {
-            self.pending.insert(id);
-        }
-        self.regions.insert(id, region);
+        has_new_locals
     }
 
-    fn taint_at(&self, region: &Region, at: Pos) -> Option<Taint> {
+    fn weight_of(&self, span: Span) -> usize {
+        let weight = |taint: Option<Taint>| taint.map_or(0, |it| it as usize + 1);
+        let tokens = self.file.program.stream.slice(span).iter();
+        tokens.map(|it| weight(self.locals.of(it.sym)) + weight(self.globals.of(it.sym))).sum()
+    }
+
+    /// Tells whether that is news.
+    fn taint_local(&mut self, region: &mut Region, name: Symbol, taint: Taint) -> bool {
+        let is_news = raise(&mut region.locals, name, taint);
+        if is_news {
+            self.locals.set(name, Some(taint));
+        }
+        is_news
+    }
+
+    fn taint_at(&self, at: Pos) -> Option<Taint> {
         let name = self.file.program.stream.symbol_at(at);
-        let taint =
-            name.is_identifier().then(|| region.locals.get(&name).max(self.globals.get(&name)).copied())?;
+        let taint = self.locals.of(name).max(self.globals.of(name)).filter(|_| name.is_identifier());
         // `properties.warpSize` and `int warpSize;` are not the constant.
         let stream = self.file.program.stream;
         let is_field = || match (stream.symbol_at(at.wrapping_sub(1)), stream.symbol_at(at + 1)) {
@@ -236,21 +316,19 @@ impl Analysis<'_> {
     }
 
     /// The most that differs about some tokens. A value among template arguments makes another type.
-    fn taint_in(&self, region: &Region, span: Span) -> Option<Taint> {
+    fn taint_in(&self, span: Span) -> Option<Taint> {
+        let uses = &self.file.guards().macro_uses;
+        let macro_use = uses[uses.partition_point(|it| it.end <= span.start)..].iter();
+        let from_macros: SmallVec<[_; 2]> = macro_use.take_while(|it| it.start < span.end).collect();
         let mut is_after_angle = false;
         let taint = |at| {
             is_after_angle |= self.file.program.stream.symbol_at(at) == sym::LESS;
-            let from_macro = || self.is_from_macro(at).then_some(Taint::Value);
-            self.taint_at(region, at)
+            let from_macro = || from_macros.iter().any(|it| it.contains(&at)).then_some(Taint::Value);
+            self.taint_at(at)
                 .or_else(from_macro)
                 .map(|taint| if is_after_angle { Taint::Type } else { taint })
         };
         (span.start..span.end).filter_map(taint).max()
-    }
-
-    fn is_from_macro(&self, at: Pos) -> bool {
-        let uses = &self.file.guards().macro_uses;
-        uses.get(uses.partition_point(|it| it.end <= at)).is_some_and(|it| it.start <= at)
     }
 
     /// Taints what a tainted statement declares, and tells whether that is news.
@@ -258,7 +336,7 @@ impl Analysis<'_> {
         let (outline, stream) = (self.file.program.outline, self.file.program.stream);
         let tokens = stream.slice(statement);
         let has_any = |words: &[Symbol]| tokens.iter().any(|it| words.contains(&it.sym));
-        let taint = match self.taint_in(region, statement) {
+        let taint = match self.taint_in(statement) {
             _ if has_any(&[sym::USING, sym::TYPEDEF, sym::STRUCT]) => Some(Taint::Type),
             Some(Taint::Type) => Some(Taint::Type),
             // `int lane = threadIdx.x % lanes;` is no constant.
@@ -277,7 +355,7 @@ impl Analysis<'_> {
                 outline
                     .names(id)
                     .iter()
-                    .for_each(|&name| is_news |= raise(&mut region.locals, name, Taint::Value));
+                    .for_each(|&name| is_news |= self.taint_local(region, name, Taint::Value));
             }
         }
         let Some(taint) = taint else { return is_news };
@@ -296,15 +374,12 @@ impl Analysis<'_> {
                     sym::ASSIGN | sym::COMMA | sym::L_PAREN | sym::R_PAREN | sym::L_BRACE | sym::L_BRACKET
                 );
             if name.is_identifier() && follows_type && ends_declarator {
-                let own = if is_header {
-                    self.taint_in(region, Span { start: clause, end: at })
-                } else {
-                    Some(taint)
-                };
+                let own =
+                    if is_header { self.taint_in(Span { start: clause, end: at }) } else { Some(taint) };
                 clause = at + 1;
                 if let Some(own) = own.filter(|_| !self.keywords.is_reserved(name)) {
-                    is_news |= raise(
-                        &mut region.locals,
+                    is_news |= self.taint_local(
+                        region,
                         name,
                         if self.keywords.is_reserved(before) && before != sym::AUTO && before != sym::USING {
                             Taint::Value
@@ -325,11 +400,15 @@ impl Analysis<'_> {
         let (whole, mut is_news) = (outline.item(own).span, false);
         for at in statement.start..statement.end {
             let name = stream.symbol_at(at);
-            if self.globals.contains_key(&name) {
+            if self.globals.of(name).is_some() {
                 region.uses.extend(outline.named(name).map(|id| self.region_of(id)));
             }
             let opener = stream.symbol_at(at + 1);
-            if !name.is_identifier() || !matches!(opener, sym::LESS | sym::L_PAREN) {
+            let is_template = |id| outline.item(id).is_template || outline.item(id).is_specialization;
+            if !matches!(opener, sym::LESS | sym::L_PAREN)
+                || !name.is_identifier()
+                || !outline.named(name).any(is_template)
+            {
                 continue;
             }
             let Some(arguments) = list(stream, at + 1, statement.end + 1) else { continue };
@@ -345,23 +424,17 @@ impl Analysis<'_> {
             let positions: Vec<_> = (0..arguments.len())
                 .filter(|&index| {
                     is_explicit
-                        && (self.taint_in(region, arguments[index]).is_some()
-                            || is_switched(arguments[index]))
+                        && (self.taint_in(arguments[index]).is_some() || is_switched(arguments[index]))
                 })
                 .collect();
             let call = if is_explicit { arguments[arguments.len() - 1].end + 1 } else { at + 1 };
             let operands = (stream.symbol_at(call) == sym::L_PAREN)
                 .then(|| list(stream, call, statement.end + 1))
                 .flatten();
-            let deduces = operands
-                .into_iter()
-                .flatten()
-                .any(|operand| self.taint_in(region, operand) == Some(Taint::Type));
+            let deduces =
+                operands.into_iter().flatten().any(|operand| self.taint_in(operand) == Some(Taint::Type));
             if deduces || !positions.is_empty() {
-                for id in outline
-                    .named(name)
-                    .filter(|&id| outline.item(id).is_template || outline.item(id).is_specialization)
-                {
+                for id in outline.named(name).filter(|&id| is_template(id)) {
                     let (parameters, given_to) = (self.parameters(id), self.region_of(id));
                     region.uses.insert(given_to);
                     for (index, &(name, taint)) in parameters.iter().enumerate() {
@@ -373,7 +446,7 @@ impl Analysis<'_> {
                             continue;
                         }
                         if given_to == own {
-                            is_news |= raise(&mut region.locals, name, taint);
+                            is_news |= self.taint_local(region, name, taint);
                         } else if raise(&mut self.regions.entry(given_to).or_default().locals, name, taint) {
                             self.pending.insert(given_to);
                         }
@@ -413,7 +486,7 @@ impl Analysis<'_> {
         let (mut seen, mut way) = (FxHashSet::default(), Vec::new());
         while let Some(id) = pending.pop() {
             if let Some(region) = self.regions.get(&id).filter(|_| seen.insert(id)) {
-                way.extend(region.statements.iter().map(|(&at, &is_source)| (at, is_source)));
+                way.extend(region.tainted.iter().map(|(&at, &is_source)| (at, is_source)));
                 pending.extend(users.get(&id).into_iter().flatten());
             }
         }

@@ -97,12 +97,11 @@ impl<'f> Differences<'f> {
         mentions.of(name).filter(|&at| !program.unit.in_system_header(at))
     }
 
-    /// What a branch declares is missing for the targets that skip it, unless each other branch declares it too.
+    /// What a branch declares is missing for the targets that take no branch which declares it.
     fn add_missing(&mut self, guard: &'f Guard) {
         let outline = self.file.program.outline;
-        let skipping: Vec<_> =
-            guard.branches.iter().map(|it| guard.targets - viewers(self.file.program, it)).collect();
-        if skipping.iter().all(|targets| targets.is_empty()) {
+        let taking: Vec<_> = guard.branches.iter().map(|it| viewers(self.file.program, it)).collect();
+        if taking.iter().all(|targets| targets.includes(guard.targets)) {
             return;
         }
         let at = guard.branches[0].start;
@@ -116,28 +115,44 @@ impl<'f> Differences<'f> {
         };
         let declared: Vec<Vec<Declarator>> =
             guard.written_branches().iter().map(|tokens| read(tokens)).collect();
-        let sets: Vec<FxHashSet<_>> = declared.iter().map(|all| all.iter().copied().collect()).collect();
+        // For each declarator, how many branches have it, and the targets that take one of those.
+        let mut found: FxHashMap<Declarator, (usize, TargetSet)> = FxHashMap::default();
+        for (all, &targets) in declared.iter().zip(&taking) {
+            for &declarator in FxHashSet::from_iter(all) {
+                let (branches, having) = found.entry(declarator).or_default();
+                *branches += 1;
+                *having |= targets;
+            }
+        }
+        let lacking = |it: &Declarator| match found.get(it) {
+            Some(&(branches, _)) if guard.has_else() && branches == declared.len() => TargetSet::EMPTY,
+            Some(&(_, having)) => guard.targets - having,
+            None => guard.targets,
+        };
         let keywords = Keywords::new(self.file.program.stream.dialect);
-        let is_everywhere = |it: Declarator| guard.has_else() && sets.iter().all(|set| set.contains(&it));
-
-        for (all, targets) in declared.iter().zip(skipping).filter(|(_, targets)| !targets.is_empty()) {
-            let partial =
-                all.iter().filter(|&&it| !is_everywhere(it) && it.owner().is_none_or(is_everywhere));
-            for name in partial
-                .map(|it| it.name)
-                .filter(|&name| !keywords.is_reserved(name) && (!guard.is_in_system_header || is_hips(name)))
-                .collect::<FxHashSet<_>>()
+        let mut missing: FxHashMap<Symbol, TargetSet> = FxHashMap::default();
+        for declarator in found.keys() {
+            // Where a whole class is missing, its name is the suspect.
+            let targets =
+                lacking(declarator) - declarator.owner().map_or(TargetSet::EMPTY, |it| lacking(&it));
+            let name = declarator.name;
+            if !targets.is_empty()
+                && !keywords.is_reserved(name)
+                && (!guard.is_in_system_header || is_hips(name))
             {
-                let uses =
-                    self.add(name, Difference { kind: Kind::Missing, guard: Some(guard), targets, within });
-                let is_primary = |item: &&Item| {
-                    item.kind == ItemKind::Class && item.is_template && !item.is_specialization
-                };
-                for primary in outline.named(name).map(|id| outline.item(id)).filter(is_primary) {
-                    if !uses.is_empty() && within == WHOLE_FILE {
-                        *self.suspect_on.entry(primary.span.start).or_default() |= targets;
-                    }
-                }
+                *missing.entry(name).or_default() |= targets;
+            }
+        }
+        for (name, targets) in missing {
+            let uses =
+                self.add(name, Difference { kind: Kind::Missing, guard: Some(guard), targets, within });
+            if uses.is_empty() || within != WHOLE_FILE {
+                continue;
+            }
+            let is_primary =
+                |item: &&Item| item.kind == ItemKind::Class && item.is_template && !item.is_specialization;
+            for primary in outline.named(name).map(|id| outline.item(id)).filter(is_primary) {
+                *self.suspect_on.entry(primary.span.start).or_default() |= targets;
             }
         }
     }
