@@ -100,13 +100,21 @@ impl<'a> Walker<'_, '_, 'a> {
             && !self.function.is_some_and(is_unused)
     }
 
-    fn may_jump(&self, statement: &Stmt<'a>) -> bool {
+    fn may_jump(&mut self, statement: &Stmt<'a>) -> bool {
+        if matches!(statement.kind, StmtKind::Decls(_)) {
+            return false;
+        }
+        let key = (statement.span.start, statement.span.end);
+        if let Some(&known) = self.filter.jumping_statements.get(&key) {
+            return known;
+        }
         let is_jump = |pair: &[Token]| match pair[0].sym {
             sym::RETURN | sym::BREAK | sym::CONTINUE | sym::GOTO | sym::WHILE | sym::FOR | sym::COLON => true,
             name => pair[1].sym == sym::L_PAREN && self.may_not_return(name),
         };
-        !matches!(statement.kind, StmtKind::Decls(_))
-            && self.sema.tokens(statement.span).windows(2).any(is_jump)
+        let may_jump = self.sema.tokens(statement.span).windows(2).any(is_jump);
+        self.filter.jumping_statements.insert(key, may_jump);
+        may_jump
     }
 
     fn may_not_return(&self, name: Symbol) -> bool {

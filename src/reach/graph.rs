@@ -68,12 +68,20 @@ pub struct Walks<'h, 'a> {
     facts: Shared<Emittable<'a>, Rc<Facts<'a>>>,
     demands: DemandFollower<'a>,
     keeps_guards: bool,
+    /// Of the last graph, which the next is much like.
+    last_size: usize,
 }
 
 impl<'h, 'a> Walks<'h, 'a> {
     pub fn new(names: &'h NameFilter<'h>, keeps_guards: bool) -> Self {
         let filter = InstanceFilter::new(names);
-        Self { filter, facts: Shared::default(), demands: DemandFollower::default(), keeps_guards }
+        Self {
+            filter,
+            facts: Shared::default(),
+            demands: DemandFollower::default(),
+            keeps_guards,
+            last_size: 0,
+        }
     }
 
     fn facts_of(
@@ -117,6 +125,8 @@ impl<'h, 'a> Graph<'h, 'a> {
 
     pub fn new(sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>) -> Self {
         let mut graph = Self { offloading: Offloading::of(sema), ..Self::empty(walks) };
+        graph.vertices.reserve(walks.last_size);
+        graph.ids.reserve(walks.last_size);
         let names = graph.names;
         names.items().into_iter().for_each(|item| graph.add_roots(sema, item));
         for &item in &sema.outline.unclosed {
@@ -130,6 +140,7 @@ impl<'h, 'a> Graph<'h, 'a> {
         {
             graph.spread_from(sema, walks, id);
         }
+        walks.last_size = graph.size();
         graph
     }
 

@@ -7,10 +7,12 @@
 
 use std::cell::Cell;
 
+use rustc_hash::FxHashMap;
+
 use super::{Emittable, NameFilter, Watch};
 use crate::sema::{Arg, Class, Entity, Env, Function, Kind, Local, ScopeKind, Sema, Shared, Ty, is_deduced};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{BodyRef, Span};
+use crate::syntax::ast::{BodyRef, Pos, Span};
 use crate::target_set::TargetSet;
 
 /// Up to how many tokens it is quicker to read them than to look a name up.
@@ -26,13 +28,20 @@ struct Carried<'a> {
 
 pub struct InstanceFilter<'h, 'a> {
     pub names: &'h NameFilter<'h>,
+    /// By their bounds, whether statements may jump, which is the same in every instance.
+    pub jumping_statements: FxHashMap<(Pos, Pos), bool>,
     classes: Shared<&'a Class<'a>, bool>,
     scopes: Shared<Env<'a>, Carried<'a>>,
 }
 
 impl<'h, 'a> InstanceFilter<'h, 'a> {
     pub fn new(names: &'h NameFilter<'h>) -> Self {
-        Self { names, classes: Shared::default(), scopes: Shared::default() }
+        Self {
+            names,
+            jumping_statements: FxHashMap::default(),
+            classes: Shared::default(),
+            scopes: Shared::default(),
+        }
     }
 
     /// Whether a declaration of the function, or what it is instantiated with, may lead to a suspect.

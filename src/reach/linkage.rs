@@ -4,7 +4,7 @@ use super::{Certainty, Emittable, Liveness};
 use crate::sema::{Env, Function, Res, Sema, Side, has_attribute};
 use crate::source::sym;
 use crate::syntax::Outline;
-use crate::syntax::ast::{ItemId, Specifiers};
+use crate::syntax::ast::Specifiers;
 
 pub const ON_DEVICE: Specifiers = Specifiers::DEVICE.union(Specifiers::CONSTANT);
 
@@ -92,13 +92,9 @@ fn is_defined_elsewhere<'a>(sema: &mut Sema<'a>, function: &'a Function<'a>) -> 
     }
     let outline = sema.outline;
     let names = [function.name()].into_iter().chain(function.class().map(|class| class.name));
-    let is_extern =
-        |&id: &ItemId| outline.item(id).specifiers.contains(Specifiers::INSTANTIATION | Specifiers::EXTERN);
-    if !function.scope.in_template() {
-        return Ok(false);
-    }
     let mut answer = Ok(false);
-    for id in names.flat_map(|name| outline.named(name)).filter(is_extern) {
+    for &id in names.flat_map(|name| outline.extern_templates(name)).filter(|_| function.scope.in_template())
+    {
         let Some(&decl) = sema.split_by_item(id).then(|| sema.declarations(id)).and_then(<[_]>::first) else {
             continue;
         };

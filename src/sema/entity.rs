@@ -21,7 +21,41 @@ pub struct Scope<'a> {
     pub parent: Option<Env<'a>>,
     /// The nearest scope around this one that is not a plain declaration in a block.
     pub past_block: Option<Env<'a>>,
+    pub locals: LocalRun<'a>,
     pub kind: ScopeKind<'a>,
+}
+
+/// A few locals in a row, up to this scope. A kernel can have hundreds, and a lookup passes over most of them.
+#[derive(Clone, Copy, Default)]
+pub struct LocalRun<'a> {
+    /// One bit for each of their names.
+    names: u64,
+    /// The scope before the first. `None` unless this scope is a local.
+    before: Option<Env<'a>>,
+}
+
+impl<'a> LocalRun<'a> {
+    const MOST_NAMES: u32 = 8;
+
+    pub(super) fn new(parent: Env<'a>, kind: &ScopeKind<'a>) -> Self {
+        match (kind, parent.locals) {
+            (ScopeKind::Local(local), run) if local.name != sym::USING => {
+                let goes_on = run.before.is_some() && run.names.count_ones() < Self::MOST_NAMES;
+                let run = if goes_on { run } else { Self { names: 0, before: Some(parent) } };
+                Self { names: run.names | Self::bit(local.name), ..run }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    fn bit(name: Symbol) -> u64 {
+        1 << (name.index() % 64)
+    }
+
+    /// Where a lookup goes on, if none of them has that name.
+    pub(super) fn skip(self, name: Symbol) -> Option<Env<'a>> {
+        self.before.filter(|_| self.names & Self::bit(name) == 0)
+    }
 }
 
 pub enum ScopeKind<'a> {

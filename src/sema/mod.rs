@@ -52,7 +52,7 @@ pub use value::Value;
 
 use crate::options::{CompileOptions, LaxVectors};
 use crate::preprocess::Unit;
-use crate::source::{Symbol, Token, sym};
+use crate::source::{Symbol, Token};
 use crate::syntax::ast::{ItemId, Pos, Span};
 use crate::syntax::{Outline, Parser, Stream};
 use crate::target_set::TargetSet;
@@ -71,14 +71,7 @@ pub struct Program<'a> {
 
 impl Program<'_> {
     pub fn is_standard_library(&self, at: Pos) -> bool {
-        if !self.stream.dialect.is_cpp() || !self.unit.in_system_header(at) {
-            return false;
-        }
-        let block = &self.stream.tokens[self.outline.top_level_group(at).start as usize..];
-        // The library also puts its namespace inside `extern "C++"`.
-        let mut names =
-            block.windows(2).take(4).filter(|pair| pair[0].sym == sym::NAMESPACE).map(|pair| pair[1].sym);
-        names.any(|name| name == sym::STD || name.text() == "__gnu_cxx")
+        self.outline.is_in_standard_namespace(at) && self.unit.in_system_header(at)
     }
 }
 

@@ -5,6 +5,7 @@
 //! `docs/parser.md` has the design.
 
 pub mod ast;
+mod extents;
 mod keywords;
 mod meaning;
 mod name_index;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::ast::{ItemId, Pos, Span, Specifiers};
+use super::extents::{Extent, Extents};
 use super::name_index::{Grouped, NameIndex, in_scope};
 use super::pragmas::Pragmas;
 use super::stream::targets_at;
@@ -80,14 +81,6 @@ impl Item {
     }
 }
 
-/// Tokens that belong to an item, or to one inside it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    pub span: Span,
-    pub item: ItemId,
-    pub targets: TargetSet,
-}
-
 /// "Source order" holds among the items that any one target sees.
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -99,13 +92,15 @@ pub struct Outline {
     pub(super) blocks: Vec<Extent>,
     /// Those of `blocks` that are in no other, sorted.
     pub(super) outermost_blocks: Vec<Span>,
+    /// Those of them that hold the standard library's namespace.
+    pub(super) standard_blocks: Vec<Span>,
     /// The classes and enumerations that run to the end of the file.
     pub unclosed: Vec<ItemId>,
     pub(super) pragmas: Pragmas,
     pub(super) variations: Vec<Variation>,
     children: OnceLock<Grouped<ItemId>>,
-    /// Sorted by start, outer before inner.
-    extents: OnceLock<Vec<Extent>>,
+    extents: OnceLock<Extents>,
+    extern_templates: OnceLock<FxHashMap<Symbol, Vec<ItemId>>>,
 }
 
 impl Outline {
@@ -149,6 +144,20 @@ impl Outline {
         in_scope(self.index.by_parent(name), scope).iter().map(|entry| entry.item)
     }
 
+    /// The `extern template` declarations of a name.
+    pub fn extern_templates(&self, name: Symbol) -> &[ItemId] {
+        let by_name = self.extern_templates.get_or_init(|| {
+            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            let is_extern =
+                |item: &Item| item.specifiers.contains(Specifiers::INSTANTIATION | Specifiers::EXTERN);
+            for (id, _) in self.items().filter(|(_, item)| is_extern(item)) {
+                self.names(id).iter().for_each(|&name| by_name.entry(name).or_default().push(id));
+            }
+            by_name
+        });
+        by_name.get(&name).map_or(&[], Vec::as_slice)
+    }
+
     /// A scope's `UsingNamespace` items, and its inline or unnamed namespaces.
     pub fn using_directives(&self, namespace: ItemId) -> &[ItemId] {
         self.using_directives.get(&namespace).map_or(&[], Vec::as_slice)
@@ -164,10 +173,10 @@ impl Outline {
         let extents = self.extents.get_or_init(|| self.sorted_extents());
         let all = self.item(Self::ROOT).targets;
         let mut left = targets_at(&self.variations, pos).map_or(all, |targets| targets & all);
-        let mut before = extents[..extents.partition_point(|extent| extent.span.start <= pos)].iter();
+        let mut around = extents.around(pos);
         std::iter::from_fn(move || {
             left.first()?;
-            let found = before.rfind(|extent| pos < extent.span.end && extent.targets.intersects(left))?;
+            let found = around.find(|extent| extent.targets.intersects(left))?;
             left = left - found.targets;
             Some(found.item)
         })
@@ -175,8 +184,7 @@ impl Outline {
 
     /// Clang's top-level declaration: the outermost namespace or `extern "C"` block, else the item.
     pub fn top_level_group(&self, pos: Pos) -> Span {
-        let before = &self.outermost_blocks[..self.outermost_blocks.partition_point(|it| it.start <= pos)];
-        if let Some(&block) = before.last().filter(|block| pos < block.end) {
+        if let Some(block) = block_at(&self.outermost_blocks, pos) {
             return block;
         }
         let mut item = self.item(self.item_at(pos));
@@ -186,11 +194,18 @@ impl Outline {
         item.span
     }
 
-    fn sorted_extents(&self) -> Vec<Extent> {
+    pub fn is_in_standard_namespace(&self, pos: Pos) -> bool {
+        block_at(&self.standard_blocks, pos).is_some()
+    }
+
+    fn sorted_extents(&self) -> Extents {
         let declarations = self.items().filter(|(_, item)| item.kind != ItemKind::Namespace);
         let mut extents = self.blocks.clone();
         extents.extend(declarations.map(|(id, it)| Extent { span: it.span, item: id, targets: it.targets }));
-        extents.sort_by_key(|extent| extent.span.start);
-        extents
+        Extents::new(extents)
     }
+}
+
+fn block_at(sorted: &[Span], pos: Pos) -> Option<Span> {
+    sorted[..sorted.partition_point(|it| it.start <= pos)].last().copied().filter(|block| pos < block.end)
 }

@@ -46,6 +46,14 @@ impl Taints {
     }
 }
 
+/// The template parameters that a use taints.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Passed {
+    /// Any that a call may deduce.
+    Deduced,
+    Position(usize),
+}
+
 struct Statement {
     span: Span,
     /// How many blocks are open.
@@ -65,8 +73,8 @@ struct Region {
     locals: FxHashMap<Symbol, Taint>,
     /// The first tainted token of each statement that has one, and whether it takes no argument to taint it.
     tainted: FxHashMap<Pos, bool>,
-    /// The regions whose names or templates those statements use.
-    uses: FxHashSet<ItemId>,
+    /// The tainted names that those statements use, and the templates that they give something tainted.
+    uses: FxHashSet<Symbol>,
 }
 
 #[derive(Default)]
@@ -83,10 +91,14 @@ struct Analysis<'a> {
     /// The tokens that depend on the GPU; sorted and disjoint.
     guarded: Vec<Range<Pos>>,
     globals: Taints,
+    /// Where each of those is first declared. An earlier mention is of something else.
+    declared_at: FxHashMap<Symbol, Pos>,
     /// Those of the region being scanned.
     locals: Taints,
     regions: FxHashMap<ItemId, Region>,
     pending: FxHashSet<ItemId>,
+    /// What has been given to the templates of each name.
+    passed: FxHashSet<(Symbol, Passed)>,
     follows_arguments: bool,
     assertions: FxHashMap<Pos, bool>,
 }
@@ -98,9 +110,11 @@ pub fn of<'a>(file: &'a File<'a>, sites: &[Pos]) -> Dependence {
         keywords: Keywords::new(file.program.stream.dialect),
         guarded: file.guards().tokens_by_gpu(),
         globals: Taints::default(),
+        declared_at: FxHashMap::default(),
         locals: Taints::default(),
         regions: FxHashMap::default(),
         pending: FxHashSet::default(),
+        passed: FxHashSet::default(),
         follows_arguments: false,
         assertions: FxHashMap::default(),
     };
@@ -181,7 +195,16 @@ impl Analysis<'_> {
     fn taint_global(&mut self, name: Symbol, taint: Taint) {
         if name.is_identifier() && self.globals.of(name) < Some(taint) {
             self.globals.set(name, Some(taint));
-            self.file.mentions.of(name).for_each(|at| self.queue(at));
+            let outline = self.file.program.outline;
+            let declarations = outline.named(name).map(|id| outline.item(id));
+            let starts = declarations.filter(|it| outline.item(it.parent).kind != ItemKind::Class);
+            // A call can find a later function through its arguments.
+            let first = starts
+                .map(|it| if it.kind == ItemKind::Function { 0 } else { it.span.start })
+                .min()
+                .unwrap_or(0);
+            self.declared_at.insert(name, first);
+            self.file.mentions.of(name).take_while(|&at| at >= first).for_each(|at| self.queue(at));
         }
     }
 
@@ -305,7 +328,8 @@ impl Analysis<'_> {
 
     fn taint_at(&self, at: Pos) -> Option<Taint> {
         let name = self.file.program.stream.symbol_at(at);
-        let taint = self.locals.of(name).max(self.globals.of(name)).filter(|_| name.is_identifier());
+        let global = self.globals.of(name).filter(|_| self.declared_at[&name] <= at);
+        let taint = self.locals.of(name).max(global).filter(|_| name.is_identifier());
         // `properties.warpSize` and `int warpSize;` are not the constant.
         let stream = self.file.program.stream;
         let is_field = || match (stream.symbol_at(at.wrapping_sub(1)), stream.symbol_at(at + 1)) {
@@ -401,7 +425,7 @@ impl Analysis<'_> {
         for at in statement.start..statement.end {
             let name = stream.symbol_at(at);
             if self.globals.of(name).is_some() {
-                region.uses.extend(outline.named(name).map(|id| self.region_of(id)));
+                region.uses.insert(name);
             }
             let opener = stream.symbol_at(at + 1);
             let is_template = |id| outline.item(id).is_template || outline.item(id).is_specialization;
@@ -421,11 +445,12 @@ impl Analysis<'_> {
                         .all(|it| !it.sym.is_identifier() || self.keywords.is_reserved(it.sym))
             };
             let is_explicit = opener == sym::LESS;
-            let positions: Vec<_> = (0..arguments.len())
+            let mut passed: SmallVec<[_; 4]> = (0..arguments.len())
                 .filter(|&index| {
                     is_explicit
                         && (self.taint_in(arguments[index]).is_some() || is_switched(arguments[index]))
                 })
+                .map(Passed::Position)
                 .collect();
             let call = if is_explicit { arguments[arguments.len() - 1].end + 1 } else { at + 1 };
             let operands = (stream.symbol_at(call) == sym::L_PAREN)
@@ -433,25 +458,37 @@ impl Analysis<'_> {
                 .flatten();
             let deduces =
                 operands.into_iter().flatten().any(|operand| self.taint_in(operand) == Some(Taint::Type));
-            if deduces || !positions.is_empty() {
-                for id in outline.named(name).filter(|&id| is_template(id)) {
-                    let (parameters, given_to) = (self.parameters(id), self.region_of(id));
-                    region.uses.insert(given_to);
-                    for (index, &(name, taint)) in parameters.iter().enumerate() {
-                        // The last may be a pack.
-                        let is_passed =
-                            |&it: &usize| it == index || it > index && index + 1 == parameters.len();
-                        if !deduces && !outline.item(id).is_specialization && !positions.iter().any(is_passed)
-                        {
-                            continue;
-                        }
-                        if given_to == own {
-                            is_news |= self.taint_local(region, name, taint);
-                        } else if raise(&mut self.regions.entry(given_to).or_default().locals, name, taint) {
-                            self.pending.insert(given_to);
-                        }
+            if deduces {
+                passed = [Passed::Deduced].into_iter().collect();
+            }
+            for passed in passed {
+                region.uses.insert(name);
+                if self.passed.insert((name, passed)) {
+                    for id in outline.named(name).filter(|&id| is_template(id)) {
+                        is_news |= self.give(own, region, id, passed);
                     }
                 }
+            }
+        }
+        is_news
+    }
+
+    /// Taints a template's parameters. Tells whether that is news to the region being scanned.
+    fn give(&mut self, own: ItemId, region: &mut Region, template: ItemId, passed: Passed) -> bool {
+        let (parameters, given_to) = (self.parameters(template), self.region_of(template));
+        let tainted = match passed {
+            Passed::Position(index) if !self.file.program.outline.item(template).is_specialization => {
+                // The last may be a pack.
+                parameters.get(index).or(parameters.last()).map_or(&[][..], std::slice::from_ref)
+            }
+            _ => &parameters,
+        };
+        let mut is_news = false;
+        for &(name, taint) in tainted {
+            if given_to == own {
+                is_news |= self.taint_local(region, name, taint);
+            } else if raise(&mut self.regions.entry(given_to).or_default().locals, name, taint) {
+                self.pending.insert(given_to);
             }
         }
         is_news
@@ -477,9 +514,9 @@ impl Analysis<'_> {
     /// The tainted statements of the regions that lead to an assertion which only an argument taints.
     fn way(&self) -> Vec<(Pos, bool)> {
         let outline = self.file.program.outline;
-        let mut users: FxHashMap<ItemId, Vec<ItemId>> = FxHashMap::default();
+        let mut users: FxHashMap<Symbol, Vec<ItemId>> = FxHashMap::default();
         for (&user, region) in &self.regions {
-            region.uses.iter().for_each(|&used| users.entry(used).or_default().push(user));
+            region.uses.iter().for_each(|&name| users.entry(name).or_default().push(user));
         }
         let by_argument = self.assertions.iter().filter(|(_, is_direct)| !**is_direct);
         let mut pending: Vec<_> = by_argument.map(|(&at, _)| self.region_of(outline.item_at(at))).collect();
@@ -487,7 +524,12 @@ impl Analysis<'_> {
         while let Some(id) = pending.pop() {
             if let Some(region) = self.regions.get(&id).filter(|_| seen.insert(id)) {
                 way.extend(region.tainted.iter().map(|(&at, &is_source)| (at, is_source)));
-                pending.extend(users.get(&id).into_iter().flatten());
+                let mut items = vec![id];
+                while let Some(item) = items.pop() {
+                    pending
+                        .extend(outline.names(item).iter().filter_map(|name| users.remove(name)).flatten());
+                    items.extend(outline.children(item));
+                }
             }
         }
         way

@@ -1,5 +1,7 @@
 //! Guesses what tokens declare that no target parses. A wrong guess only makes a suspect too many.
 
+use std::hash::{Hash, Hasher};
+
 use crate::source::{Symbol, TokenKind, sym};
 
 /// Two that are equal declare the same thing.
@@ -7,9 +9,41 @@ use crate::source::{Symbol, TokenKind, sym};
 pub struct Declarator<'t> {
     pub name: Symbol,
     /// What tells overloads and specialisations apart, up to the body. Empty for other things.
-    signature: &'t [Symbol],
+    signature: Signature<'t>,
     /// The name and signature of the class that it is a member of.
-    owner: Option<(Symbol, &'t [Symbol])>,
+    owner: Option<(Symbol, Signature<'t>)>,
+}
+
+/// Compares without the names of parameters, as far as those are plain to see: `int lane` and `T *out`.
+#[derive(Clone, Copy)]
+struct Signature<'t>(&'t [Symbol]);
+
+impl Signature<'_> {
+    fn tokens(self) -> impl Iterator<Item = Symbol> {
+        let is_parameter_name = move |at: usize| match self.0[at.saturating_sub(1)..] {
+            [before, name, sym::COMMA | sym::R_PAREN, ..] if at > 0 => {
+                matches!(before, sym::INT | sym::FLOAT | sym::BOOL | sym::STAR | sym::AMP)
+                    && name.is_identifier()
+                    && !is_trailing_word(name)
+            }
+            _ => false,
+        };
+        (0..self.0.len()).filter(move |&at| !is_parameter_name(at)).map(move |at| self.0[at])
+    }
+}
+
+impl PartialEq for Signature<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.tokens().eq(other.tokens())
+    }
+}
+
+impl Eq for Signature<'_> {}
+
+impl Hash for Signature<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.tokens().for_each(|token| token.hash(state));
+    }
 }
 
 impl Declarator<'_> {
@@ -29,7 +63,7 @@ pub fn declared_in(tokens: &[Symbol]) -> Vec<Declarator<'_>> {
 pub fn enumerators_in(tokens: &[Symbol]) -> Vec<Declarator<'_>> {
     let names =
         tokens.split(|&it| it == sym::COMMA).filter_map(|it| it.first().filter(|it| it.is_identifier()));
-    names.map(|&name| Declarator { name, signature: &[], owner: None }).collect()
+    names.map(|&name| Declarator { name, signature: Signature(&[]), owner: None }).collect()
 }
 
 fn add_declarations<'t>(
@@ -54,7 +88,7 @@ fn add_declarations<'t>(
         let owner = owner.map(|it| (it.name, it.signature));
         let declared = names_in(head).into_iter().map(|(name, has_signature)| Declarator {
             name,
-            signature: if has_signature { head } else { &[] },
+            signature: Signature(if has_signature { head } else { &[] }),
             owner,
         });
         let first = all.len();
@@ -170,6 +204,16 @@ mod tests {
             names("namespace n { template <> struct S<1> : B { int m; }; enum E { A, B = A }; }"),
             "S m E A B"
         );
+    }
+
+    #[test]
+    fn overloads_differ_by_types_and_not_by_the_names_of_parameters() {
+        let tokens = lex(
+            "int f(int lane, T *out); int f(int, T *p); int f(float lane, T *out);",
+            Dialect::default_for(Language::Hip),
+        );
+        let all = declared_in(&tokens);
+        assert!(all[0] == all[1] && all[0] != all[2]);
     }
 
     #[test]

@@ -6,7 +6,8 @@ use super::members::Decls;
 use crate::sema::memo::Lazy;
 use crate::sema::types::Alias;
 use crate::sema::{
-    Class, Declared, Entity, Env, Kind, Local, Res, Scope, ScopeKind, Sema, Storage, Template, Ty, Variable,
+    Class, Declared, Entity, Env, Kind, Local, LocalRun, Res, Scope, ScopeKind, Sema, Storage, Template, Ty,
+    Variable,
 };
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{self, Decl, DeclKind, Members, Scalar, Specifiers};
@@ -16,7 +17,12 @@ impl<'a> Sema<'a> {
         let is_plain =
             matches!(parent.kind, ScopeKind::Local(Local { name, decl: Some(_), .. }) if name != sym::USING);
         let past_block = if is_plain { parent.past_block } else { Some(parent) };
-        self.arena.alloc(Scope { parent: Some(parent), past_block, kind })
+        self.arena.alloc(Scope {
+            parent: Some(parent),
+            past_block,
+            locals: LocalRun::new(parent, &kind),
+            kind,
+        })
     }
 
     /// The entity that one scope's declarations of `name` make.

@@ -98,9 +98,9 @@ impl<'a> Sema<'a> {
         let mut imported: &'a [Declared<'a>] = &[];
         let mut is_declared_in_block = false;
         let may_be_local = self.memo.local_names.contains(&name);
-        for scope in
-            std::iter::successors(Some(from), |it| if may_be_local { it.parent } else { it.past_block })
-        {
+        let next =
+            |it: &Env<'a>| if may_be_local { it.locals.skip(name).or(it.parent) } else { it.past_block };
+        for scope in std::iter::successors(Some(from), next) {
             if is_declared_in_block && !matches!(scope.kind, ScopeKind::Local(_)) {
                 break;
             }

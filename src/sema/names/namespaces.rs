@@ -13,8 +13,12 @@ impl<'a> Sema<'a> {
         }
         let parent =
             (namespace != Outline::ROOT).then(|| self.namespace_scope(self.outline.item(namespace).parent));
-        let scope =
-            &*self.arena.alloc(Scope { parent, past_block: parent, kind: ScopeKind::Namespace(namespace) });
+        let scope = &*self.arena.alloc(Scope {
+            parent,
+            past_block: parent,
+            locals: Default::default(),
+            kind: ScopeKind::Namespace(namespace),
+        });
         self.memo.namespaces.insert(namespace, scope);
         scope
     }

@@ -22,10 +22,11 @@ use self::access::Access;
 use self::cursor::{Cursor, Run};
 use self::draft::Draft;
 use super::ast::{ItemId, Pos, Span, Specifiers};
+use super::extents::Extent;
 use super::keywords;
 use super::meaning::Meaning;
 use super::name_index::NameIndex;
-use super::outline::{Extent, Item, ItemKind, Outline};
+use super::outline::{Item, ItemKind, Outline};
 use super::pragmas::Pragmas;
 use super::stream::Stream;
 use super::{MAX_NESTING, nesting_limit_message};
@@ -176,6 +177,9 @@ impl Skimmer<'_> {
             self.outline.blocks.push(Extent { span, item: scope.id, targets });
             if self.depth == 0 {
                 self.outline.outermost_blocks.push(span);
+                if opens_standard_namespace(self.stream, span) {
+                    self.outline.standard_blocks.push(span);
+                }
             }
             // The namespaces of `namespace a::b {` that are new here end here too.
             let mut id = scope.id;
@@ -254,4 +258,14 @@ impl Skimmer<'_> {
         }
         id
     }
+}
+
+/// The library also puts its namespace inside `extern "C++"`.
+fn opens_standard_namespace(stream: Stream<'_>, block: Span) -> bool {
+    let is_standard = |name: Symbol| name == sym::STD || name.text() == "__gnu_cxx";
+    stream
+        .slice(block)
+        .windows(2)
+        .take(4)
+        .any(|pair| pair[0].sym == sym::NAMESPACE && is_standard(pair[1].sym))
 }
