@@ -1,6 +1,6 @@
 //! Checks `__builtin_amdgcn_*` calls and inline assembly as Clang would, for many GPUs at once.
 //!
-//! `docs/architecture.md` has the code map.
+//! `docs/dev/architecture.md` has the code map.
 
 pub mod analysis;
 

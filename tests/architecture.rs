@@ -1,4 +1,4 @@
-//! Imports flow one way, as `docs/architecture.md` says.
+//! Imports flow one way, as `docs/dev/architecture.md` says.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ fn a_module_uses_only_those_before_it() {
 
 #[test]
 fn the_code_map_has_the_same_order() {
-    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/dev/architecture.md")).unwrap();
     let arrows: Vec<_> = page.lines().filter(|line| line.contains(" -> ")).collect();
     assert!(!arrows.is_empty());
     for line in arrows {

@@ -1,4 +1,4 @@
-//! Derives the tables in `builtins/` from real compilers. `docs/tables.md` describes them.
+//! Derives the tables in `builtins/` from real compilers. `docs/dev/tables.md` describes them.
 
 mod assembler;
 mod backend;

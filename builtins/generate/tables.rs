@@ -219,7 +219,7 @@ impl<'a> Tables<'a> {
 }
 
 fn header(about: &str, columns: &str) -> String {
-    let origin = "Generated from LLVM's compilers (Apache-2.0 WITH LLVM-exception); see docs/tables.md.";
+    let origin = "Generated from LLVM's compilers (Apache-2.0 WITH LLVM-exception); see docs/dev/tables.md.";
     format!("# {about}\n# {origin}\n# {columns}\n")
 }
 

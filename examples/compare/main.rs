@@ -1,5 +1,5 @@
 //! Runs gfxlint and real Clang side by side over a `compile_commands.json`, and reports their agreement, CPU
-//! time and peak memory. `docs/comparing.md` describes the method.
+//! time and peak memory. `docs/dev/comparing.md` describes the method.
 
 mod agreement;
 mod database;

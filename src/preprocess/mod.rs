@@ -3,7 +3,7 @@
 //! Each target sees exactly what `clang -E` gives for it. Targets move through a file together until a
 //! macro on which they disagree splits them, and join again where their positions meet (`scanner`).
 //! A file is scanned in stretches that end at an `#include`; a header's stretch is replayed wherever the
-//! macros that it read have the same definitions (`stretch`, `run`). `docs/preprocessor.md` has more.
+//! macros that it read have the same definitions (`stretch`, `run`). `docs/dev/preprocessor.md` has more.
 
 mod arguments;
 mod binding;

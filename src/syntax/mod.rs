@@ -2,7 +2,7 @@
 //!
 //! [`outline`] skims a whole token stream once, for all targets, and lists its declarations.
 //! A [`Parser`] then builds the tree of one declaration or body on demand, as one target sees it.
-//! `docs/parser.md` has the design.
+//! `docs/dev/parser.md` has the design.
 
 pub mod ast;
 mod extents;

@@ -1,4 +1,4 @@
-//! Compares gfxlint with real compilers on every builtin, mnemonic and processor. `docs/tables.md` has the commands.
+//! Compares gfxlint with real compilers on every builtin, mnemonic and processor, as `docs/dev/tables.md` says.
 //!
 //! `CLANG_VERSIONS` (default 22) names the versions, each run as `clang-N`; `PROCESSORS` narrows the processors.
 
