@@ -140,6 +140,8 @@ pub struct CompileOptions {
     pub inferred: Inferred,
     /// `-Wa,-defsym,NAME=VALUE`.
     pub assembler_symbols: Vec<(String, String)>,
+    /// Whether the triple names another system than HSA, or the code object is older than version 4.
+    pub has_other_abi: bool,
     /// `None` is the language's default.
     pub lax_vectors: Option<LaxVectors>,
     /// Whether the level is above `-O0`; `None` when no flag says.
@@ -178,6 +180,7 @@ impl CompileOptions {
             no_exceptions: false,
             no_rtti: false,
             assembler_symbols: Vec::new(),
+            has_other_abi: false,
             inferred: Inferred::default(),
             lax_vectors: None,
             optimize: None,

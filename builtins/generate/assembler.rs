@@ -66,7 +66,7 @@ fn known_mnemonics(
 
 /// The mnemonic and guesses at its aliases. Most aliases are the mnemonics of other GPUs; the rest are in no table.
 fn respellings(mnemonic: &str) -> Vec<String> {
-    const SPELLINGS: [(&str, &str); 23] = [
+    const SPELLINGS: [(&str, &str); 25] = [
         ("accvgpr_read_b32", "accvgpr_read"),
         ("accvgpr_write_b32", "accvgpr_write"),
         ("_t_", "_tru_"),
@@ -83,6 +83,8 @@ fn respellings(mnemonic: &str) -> Vec<String> {
         ("_tr16_b128", "_b128_tr_b16"),
         ("_tr_b64", "_b64_tr_b8"),
         ("_tr_b128", "_b128_tr_b16"),
+        ("v_fma_mix_f32", "v_fma_mix_f32_f16"),
+        ("interp_p2_f32", "interp_p2_new_f32"),
         ("_rsub_", "_subrev_"),
         ("_xad_", "_xor_add_"),
         ("image_bvh", "bvh"),
@@ -145,7 +147,8 @@ impl Assembler<'_> {
             .flat_map(|(index, text)| repeat_n(index, text.lines().count() + 1))
             .collect();
         let mut errors = vec![None; texts.len()];
-        for (line, message) in output.errors() {
+        // An error about the text as a whole is on line 0.
+        for (line, message) in output.errors().filter(|(line, _)| *line != Some(0)) {
             let index = text_of_line[line.with_context(|| message.to_owned())? - 1];
             errors[index].get_or_insert_with(|| message.to_owned());
         }

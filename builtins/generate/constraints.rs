@@ -19,17 +19,18 @@ const CONSTRAINTS: Layout = Layout {
     conditions: &["processors"],
 };
 
-/// Element types, and the lengths of their vectors.
-const TYPES: [(&str, &[u32]); 9] = [
-    ("i8", &[1, 2, 4, 8, 16, 32]),
-    ("i16", &[1, 2, 3, 4, 8, 16, 32]),
-    ("half", &[1, 2, 3, 4, 8, 16, 32]),
-    ("bfloat", &[1, 2, 4, 8, 16, 32]),
-    ("i32", &[1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64]),
-    ("float", &[1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64]),
-    ("i64", &[1, 2, 3, 4, 8, 16]),
-    ("double", &[1, 2, 3, 4, 8, 16]),
-    ("i128", &[1]),
+/// Element types, and the lengths of their vectors. 0 stands for the element itself.
+const TYPES: [(&str, &[u32]); 10] = [
+    ("i1", &[0]),
+    ("i8", &[0, 2, 4, 8, 16, 32]),
+    ("i16", &[0, 2, 3, 4, 8, 16, 32]),
+    ("half", &[0, 2, 3, 4, 8, 16, 32, 64]),
+    ("bfloat", &[0, 2, 4, 8, 16, 32]),
+    ("i32", &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 32, 64]),
+    ("float", &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 32, 64]),
+    ("i64", &[0, 1, 2, 3, 4, 8, 16]),
+    ("double", &[0, 1, 2, 3, 4, 8, 16]),
+    ("i128", &[0]),
 ];
 
 const AMPLE_SECONDS: u32 = 3;
@@ -42,7 +43,7 @@ pub fn derive(tables: &mut Tables) -> Result<()> {
     for constraint in ["v", "s", "a", "=v", "=s", "=a"] {
         for (element, lengths) in TYPES {
             let spell =
-                |&length| if length == 1 { element.to_owned() } else { format!("<{length} x {element}>") };
+                |&length| if length == 0 { element.to_owned() } else { format!("<{length} x {element}>") };
             keys.extend(lengths.iter().map(|length| format!("{constraint} {}", spell(length))));
         }
     }

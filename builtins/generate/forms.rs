@@ -77,8 +77,8 @@ fn names(instructions: BTreeSet<Fact>, tables: &Tables) -> BTreeMap<Name, Name> 
         .filter(|fact| tables.is_wanted_mnemonic(&fact[0]) && !fact[1].starts_with("error: "))
     {
         let (mnemonic, encodings) = (&fact[0], if fact[0].starts_with("v_") { &fact[1] } else { "" });
-        // A dual issue has rules of its own, and the search takes the offset of a `pc_rel` for a register.
-        let is_searched = !mnemonic.starts_with("v_dual_") && !mnemonic.ends_with("_pc_rel");
+        // A dual issue has rules of its own.
+        let is_searched = !mnemonic.starts_with("v_dual_");
         for encoding in encodings.split(',').filter(|_| is_searched) {
             let name = Name { mnemonic: mnemonic.clone(), encoding: encoding.to_owned() };
             let first = first_alike.entry((without_condition(mnemonic), encoding)).or_insert(name.clone());
@@ -109,6 +109,13 @@ fn forms(
 ) -> Result<Forms> {
     // The wave size matters only to instructions whose statements for the other size do not all assemble.
     let mut forms = other_wave_size.cloned().unwrap_or_default();
+    // Up to Clang 18, asking for 64 lanes leaves the forms for 32, so those with a mask or a matrix are searched anyway.
+    let masks = ["vcc_lo", "vcc"].map(|mask| format!("v_cmp_eq_u32_e32 {mask}, v0, v0"));
+    if assembler.accepts(&masks)? == [true; 2] {
+        forms.retain(|name, forms| {
+            !name.is_matrix() && !forms.iter().any(|form| form.seed.may_have_narrow_mask())
+        });
+    }
     let known: Vec<_> = forms.values().flatten().map(|form| form.seed.clone()).collect();
     let lines: Vec<_> = known.iter().map(seed::Seed::line).collect();
     for (seed, is_accepted) in known.iter().zip(assembler.accepts(&lines)?) {

@@ -7,6 +7,7 @@ mod builtins;
 mod compiler;
 mod constraints;
 mod cover;
+mod directives;
 mod forms;
 mod hosts;
 mod intrinsic_probe;
@@ -71,6 +72,7 @@ enum Group {
     Portable,
     Lds,
     Words,
+    Directives,
     Forms,
     Constraints,
     Backend,
@@ -101,6 +103,7 @@ fn main() -> Result<ExitCode> {
             Group::Lds => lds::derive(&mut tables)?,
             Group::Intrinsics => intrinsics::derive(&mut tables)?,
             Group::Words => words::derive(&mut tables)?,
+            Group::Directives => directives::derive(&mut tables)?,
             Group::Constraints => constraints::derive(&mut tables)?,
             Group::Forms => forms::derive(&mut tables)?,
             Group::Backend => backend::derive(&mut tables, arguments.cache.as_deref())?,

@@ -23,8 +23,6 @@ const REGISTERS: &str = "s102 s103 s104 s105 s106 ttmp12 ttmp16 null flat_scratc
                          src_vccz src_execz src_scc src_shared_base src_shared_limit src_private_base \
                          src_private_limit src_pops_exiting_wave_id src_flat_scratch_base_lo src_flat_scratch_base_hi";
 const EXPORT_TARGETS: &str = "null pos4 prim param dual_src_blend";
-/// These can only be the second half of a dual issue, so they are no mnemonics.
-const ONLY_SECOND: [&str; 4] = ["v_dual_and_b32", "v_dual_bitop2_b32", "v_dual_max_i32", "v_dual_min_i32"];
 const COUNTERS: &str = "vmcnt expcnt lgkmcnt";
 
 const PAST_A_FIELD: [u32; 8] = [0, 2, 4, 8, 16, 32, 64, 256];
@@ -32,13 +30,13 @@ const PAST_THE_REGISTERS: [u32; 9] = [0, 97, 103, 105, 107, 129, 257, 513, 1025]
 
 const OTHER_DIRECTIVES: [&str; 2] = [".amdhsa_kernel", ".amdhsa_code_object_version"];
 
-/// Their values must suit other fields, so only their presence is probed, with this value.
-const DEPENDENT_FIELDS: [(&str, u32); 5] = [
-    (".amdhsa_accum_offset", 4),
-    (".amdhsa_user_sgpr_count", 16),
-    (".amdhsa_shared_vgpr_count", 0),
-    (".amdhsa_user_sgpr_kernarg_preload_length", 0),
-    (".amdhsa_user_sgpr_kernarg_preload_offset", 0),
+/// Their values must suit other fields, so they are probed only with these.
+const DEPENDENT_FIELDS: [(&str, &[u32]); 5] = [
+    (".amdhsa_accum_offset", &[4]),
+    (".amdhsa_user_sgpr_count", &[16, 17, 32, 33]),
+    (".amdhsa_shared_vgpr_count", &[0, 1, 16]),
+    (".amdhsa_user_sgpr_kernarg_preload_length", &[0, 17, 33]),
+    (".amdhsa_user_sgpr_kernarg_preload_offset", &[0, 512, 1024]),
 ];
 /// Their values must suit the target, so each is a word of its own.
 const MODE_FIELDS: [&str; 2] = [".amdhsa_wavefront_size32", ".amdhsa_reserve_xnack_mask"];
@@ -68,7 +66,7 @@ pub fn derive(tables: &mut Tables) -> Result<()> {
     }
     let mut dual_issues = tables.keys(&INSTRUCTIONS);
     dual_issues.retain(|mnemonic| mnemonic.starts_with("v_dual_"));
-    dual_issues.extend(ONLY_SECOND.map(String::from));
+    dual_issues.extend(words::ONLY_SECOND.map(String::from));
     tables.update(&WORDS, &with_wave_sizes(tables), |_, compiler, point| {
         let (assembler, names) = (Assembler { compiler, point }, &names);
         let mut trials = operand_trials(names);
@@ -95,7 +93,17 @@ fn operand_trials(names: &BTreeSet<String>) -> Vec<Trial> {
         Trial::of(words::ODD_TUPLE, "v_add_f64 v[0:1], v[3:4], v[6:7]".into()),
         Trial::of(words::ODD_TUPLE_IN_MEMORY, "ds_read_b64 v[3:4], v0".into()),
         Trial::of(words::IMAGE_TUPLE, "image_load v0, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D".into()),
+        Trial::of(words::ODD_GWS_DATA, "ds_gws_init v3 gds".into()),
+        Trial::of(words::HWREG_IN_BRACES, "s_getreg_b32 s0, {id: 1}".into()),
+        Trial::of(words::HOST_TRAP_ACK, format!("s_sendmsg sendmsg(MSG_SYSMSG, {})", words::HOST_TRAP_ACK)),
+        Trial::of(words::SWIZZLE_FFT, "ds_swizzle_b32 v0, v1 offset:swizzle(FFT, 1)".into()),
+        Trial::of(words::SWIZZLE_ROTATE, "ds_swizzle_b32 v0, v1 offset:swizzle(ROTATE, 1, 1)".into()),
+        Trial::of_values(words::HWREG_NUMBER, &PAST_A_FIELD, |id| format!("s_getreg_b32 s0, hwreg({id})")),
+        Trial::of_values(words::MESSAGE_NUMBER, &PAST_A_FIELD, |id| format!("s_sendmsg sendmsg({id})")),
     ];
+    trials.extend(
+        words::LITERAL_FUNCTIONS.map(|name| Trial::of(name, format!("v_ceil_f64 v[0:1], {name}(1)"))),
+    );
     trials.extend(REGISTERS.split(' ').map(|name| Trial::of(name, format!("s_mov_b32 s0, {name}"))));
     for target in EXPORT_TARGETS.split(' ') {
         let index = if ["param", "dual_src_blend"].contains(&target) { "0" } else { "" };
@@ -138,7 +146,7 @@ fn descriptor_trials(assembler: &Assembler, names: &BTreeSet<String>) -> Result<
     };
     let mut required = vec![(".amdhsa_next_free_vgpr", 8), (".amdhsa_next_free_sgpr", 8)];
     if assembler.errors(&[descriptor(&required)])?[0].is_some() {
-        required.push(DEPENDENT_FIELDS[0]);
+        required.push((".amdhsa_accum_offset", 4));
     }
     let with = |field: &str, value: Option<u32>| {
         let others = required.iter().copied().filter(|(other, _)| *other != field);
@@ -150,8 +158,8 @@ fn descriptor_trials(assembler: &Assembler, names: &BTreeSet<String>) -> Result<
         |name: &&String| name.starts_with(".amdhsa_") && !OTHER_DIRECTIVES.contains(&name.as_str());
     for field in names.iter().filter(is_field) {
         let ladder = |values: &[u32]| Trial::of_values(field, values, |value| with(field, Some(value)));
-        if let Some(&(_, value)) = DEPENDENT_FIELDS.iter().find(|(name, _)| name == field) {
-            trials.push(Trial::of(field, with(field, Some(value))));
+        if let Some(&(_, values)) = DEPENDENT_FIELDS.iter().find(|(name, _)| name == field) {
+            trials.push(ladder(values));
         } else if MODE_FIELDS.contains(&field.as_str()) {
             trials
                 .extend([0, 1].map(|value| Trial::of(&format!("{field} {value}"), with(field, Some(value)))));
@@ -178,11 +186,12 @@ fn facts(assembler: &Assembler, trials: &[Trial]) -> Result<Vec<Fact>> {
             let is_about_mnemonic = [NOT_SUPPORTED, "invalid instruction", "instruction requires"]
                 .iter()
                 .any(|it| error.starts_with(it));
-            error != CRASH && !is_about_mnemonic && !error.contains("operation")
+            error != CRASH && !is_about_mnemonic && !error.contains("missing message operation")
         };
         let refused = results.iter().rev().take_while(|(_, error)| error.as_ref().is_some_and(is_refusal));
+        let smallest = results[0].0;
         facts.push(match refused.last() {
-            Some((0, Some(message))) => row![trial.word, "", message],
+            Some((from, Some(message))) if *from == smallest => row![trial.word, "", message],
             Some((from, Some(message))) => row![trial.word, from, message],
             _ => row![trial.word, "", ""],
         });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::matching::INLINE_INTEGERS;
+use super::constants::INLINE_INTEGERS;
 use crate::toolchain::table::{Table, embedded};
 use crate::toolchain::{Target, Toolchain};
 
@@ -91,16 +91,34 @@ pub fn references(template: &str) -> impl Iterator<Item = Reference<'_>> {
 pub struct Bindings(pub Vec<(&'static str, Binding)>);
 
 impl Bindings {
+    fn index(&self, referent: &Referent) -> Option<usize> {
+        match *referent {
+            Referent::Number(index) => (index < self.0.len()).then_some(index),
+            Referent::Name(name) => self.0.iter().position(|(known, _)| *known == name),
+            Referent::Nothing => None,
+        }
+    }
+
+    /// The back end's error for a letter, as in `%x0`, with which it cannot print the operand.
+    pub fn letter_error(&self, template: &str) -> Option<String> {
+        let (mut text, mut copied, mut is_refused) = (String::new(), 0, false);
+        for Reference { range, letter, to } in references(template) {
+            let index = self.index(&to)?;
+            text += &template[copied..range.start];
+            text += &letter.map_or(format!("${index}"), |letter| format!("${{{index}:{letter}}}"));
+            copied = range.end;
+            let is_register = matches!(self.0[index].1, Binding::Allocated { .. } | Binding::Named(_));
+            is_refused |= letter.is_some_and(|it| !if is_register { "ar" } else { "acnrs" }.contains(it));
+        }
+        is_refused.then(|| format!("invalid operand in inline asm: '{text}{}'", &template[copied..]))
+    }
+
     /// The template as the assembler gets it for the target, with its lines where they were. An allocated register is
     /// written `%2@v4`, and what is not known `%?`.
     pub fn fill(&self, template: &str, toolchain: &Toolchain, target: &Target) -> String {
         let (mut text, mut copied) = (String::new(), 0);
         for Reference { range, letter, to } in references(template) {
-            let binding = match to {
-                Referent::Number(index) => self.0.get(index),
-                Referent::Name(name) => self.0.iter().find(|(known, _)| *known == name),
-                Referent::Nothing => None,
-            };
+            let binding = self.index(&to).map(|index| &self.0[index]);
             text += &template[copied..range.start].replace("%%", "%");
             text +=
                 &binding.and_then(|(_, it)| it.text(letter, toolchain, target)).unwrap_or("%?".to_owned());

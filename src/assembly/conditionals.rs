@@ -28,6 +28,10 @@ impl Conditionals {
         self.0.last().is_some_and(|innermost| innermost.is_open != Some(false))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `.if`
     pub fn open(&mut self, condition: Truth) {
         self.enter_branch(self.is_active(), condition);

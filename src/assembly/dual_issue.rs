@@ -1,62 +1,211 @@
 //! `v_dual_mul_f32 v0, v1, v2 :: v_dual_add_f32 v3, v4, v5`: two instructions that run together.
+//!
+//! gfx1250 and later have a second, longer encoding. It has more instructions and fewer rules, but no literal.
 
+use super::constants::Source;
 use super::kind::{File, Kind};
-use super::lookup::Fault;
-use super::operands::{Operand, Reading};
-use super::wording::{OF_ANOTHER_GPU, as_written};
+use super::operands::{Operand, Reading, Value};
+use super::registers::Identity;
+use super::verdict::Fault;
+use super::wording::{
+    BUS, INVALID_OPERAND, NOT_AN_OPERAND, OF_ANOTHER_GPU, SECOND_LITERAL, TOO_FEW, as_written,
+};
 use crate::toolchain::IsaVersion;
 
-const ONE_VGPR: Kind = Kind::Registers(File::Vector, 1);
+/// From this version on, both halves may read the same VGPR on every gfx12.
+const FIRST_TO_SHARE_SOURCES: u8 = 23;
 
-/// Each half, with its mnemonic. gfx1250 and later have a longer encoding with few of these rules, and are not judged.
-pub fn fault(text: &str, halves: [(&str, &Reading); 2], isa: IsaVersion) -> Option<Fault> {
-    let is_read = |(_, reading): &(_, &Reading)| !reading.is_partial && reading.operands.len() > 1;
-    if (isa.major, isa.minor.unwrap_or(0)) >= (12, 5) || !halves.iter().all(is_read) {
+/// A mnemonic and what follows it.
+type Half<'a> = (&'a str, &'a Reading);
+
+struct Pair<'a> {
+    text: &'a str,
+    halves: [Half<'a>; 2],
+    /// Such as (12, 5).
+    generation: (u32, u32),
+    version: u8,
+}
+
+pub fn fault(text: &str, halves: [Half; 2], isa: IsaVersion, version: u8) -> Option<Fault> {
+    let pair = Pair { text, halves, generation: (isa.major, isa.minor.unwrap_or(0)), version };
+    if halves.iter().any(|(_, reading)| reading.is_partial) {
         return None;
     }
-    let refuse = |operand: &Operand, message: &str, help: &str| {
-        let help = format!("{} {help}", as_written(&text[operand.range.clone()]));
+    (halves.iter().find_map(|&half| pair.shape_fault(half)))
+        .or_else(|| pair.scalar_fault())
+        .or_else(|| pair.result_fault())
+        .or_else(|| pair.bank_fault())
+}
+
+impl Pair<'_> {
+    fn has_long_encoding(&self) -> bool {
+        self.generation >= (12, 5)
+    }
+
+    /// Whether this pair can be written in it.
+    fn may_be_long(&self) -> bool {
+        let is_short = |&(mnemonic, reading): &Half| {
+            mnemonic.contains("k_f32")
+                || reading.operands.iter().any(|it| source(mnemonic).literal(&it.value).is_some())
+        };
+        self.has_long_encoding() && !self.halves.iter().any(is_short)
+    }
+
+    fn refuse(&self, operand: &Operand, message: &str, help: &str) -> Option<Fault> {
+        let help = format!("{} {help}", as_written(&self.text[operand.range.clone()]));
         Some(Fault::new(Some(operand.range.clone()), message, Some(help)))
-    };
-    for (mnemonic, reading) in halves {
-        let vectors = [reading.operands.first(), second_source(mnemonic, reading)];
-        let is_no_vgpr = |it: &&Operand| !it.may_be(ONE_VGPR);
-        if let Some(operand) = vectors.into_iter().flatten().find(is_no_vgpr) {
-            return refuse(operand, OF_ANOTHER_GPU, "must be one VGPR");
+    }
+
+    fn shape_fault(&self, half @ (mnemonic, reading): Half) -> Option<Fault> {
+        if let Some(modifier) =
+            reading.modifiers.iter().find(|it| it.key != "bitop3" || !mnemonic.contains("bitop"))
+        {
+            let help = "a dual issue takes no modifier".to_owned();
+            return Some(Fault::new(Some(modifier.range.clone()), NOT_AN_OPERAND, Some(help)));
         }
-        if let Some(operand) = reading.operands.iter().find(|it| !it.wrappers.is_empty()) {
-            return refuse(
+        let count = operand_count(mnemonic);
+        if reading.operands.len() < count {
+            return Some(Fault::new(None, TOO_FEW, Some(format!("'{mnemonic}' takes {count} operands"))));
+        }
+        let has_mask = mnemonic.contains("cndmask");
+        if let Some(operand) = reading.operands.get(count + usize::from(has_mask && self.may_be_long())) {
+            let message =
+                if has_mask && !self.has_long_encoding() { OF_ANOTHER_GPU } else { INVALID_OPERAND };
+            return self.refuse(operand, message, "is one operand too many");
+        }
+        self.class_fault(half).or_else(|| self.wrapper_fault(reading))
+    }
+
+    fn class_fault(&self, (mnemonic, reading): Half) -> Option<Fault> {
+        let (width, vectors) = if mnemonic.ends_with("64") { (2, "two VGPRs") } else { (1, "one VGPR") };
+        let [first, second, third] = sources(mnemonic, reading);
+        let is_no_vector = |it: &&Operand| !it.may_be(Kind::Registers(File::Vector, width));
+        if let Some(operand) =
+            [reading.operands.first(), second, third].into_iter().flatten().find(is_no_vector)
+        {
+            return self.refuse(operand, INVALID_OPERAND, &format!("must be {vectors}"));
+        }
+        let suits = match first?.register().map(|it| it.kind) {
+            Some(Kind::Registers(file, count)) => count == width && file != File::Accumulator,
+            Some(Kind::Word("vcc" | "exec")) => width == 2,
+            kind => kind != Some(Kind::HALF),
+        };
+        if !suits {
+            return self.refuse(
+                first?,
+                INVALID_OPERAND,
+                &format!("must be {vectors}, as many SGPRs, or a number"),
+            );
+        }
+        let constant = reading.operands.get(if mnemonic.contains("fmamk") { 2 } else { 3 })?;
+        let is_misplaced = mnemonic.contains("k_f32") && matches!(constant.value, Value::Register(_));
+        self.refuse(constant, INVALID_OPERAND, "must be a number").filter(|_| is_misplaced)
+    }
+
+    fn wrapper_fault(&self, reading: &Reading) -> Option<Fault> {
+        let is_refused =
+            |it: &&Operand| it.wrappers.iter().any(|&wrapper| wrapper != "neg" || !self.may_be_long());
+        let operand = reading.operands.iter().find(is_refused)?;
+        match self.has_long_encoding() {
+            false => self.refuse(
                 operand,
                 OF_ANOTHER_GPU,
                 "can be neither negated nor made absolute in a dual issue",
-            );
+            ),
+            true if self.may_be_long() => {
+                self.refuse(operand, "ABS not allowed in VOPD3 instructions", "can only be negated")
+            }
+            true => self.refuse(operand, INVALID_OPERAND, "cannot be negated in a dual issue with a literal"),
         }
     }
-    let [(first_name, first), (second_name, second)] = halves;
-    let number = |operand: Option<&Operand>| Some(operand?.vectors()?.0);
-    let collide = |a, b, banks| number(a).zip(number(b)).is_some_and(|(a, b)| a % banks == b % banks);
-    if collide(first.operands.first(), second.operands.first(), 2) {
-        let message = "one dst register must be even and the other odd";
-        return refuse(&second.operands[0], message, "has the parity of the first result");
+
+    /// A second literal, or a source past the constant bus.
+    fn scalar_fault(&self) -> Option<Fault> {
+        const HELP: &str = "is one too many: the halves share two scalar sources, and one literal";
+        let (mut registers, mut literal) = (Vec::new(), None);
+        if self
+            .halves
+            .iter()
+            .any(|(mnemonic, reading)| mnemonic.contains("cndmask") && reading.operands.len() == 3)
+        {
+            registers.push(Identity::Named("vcc_lo"));
+        }
+        for (mnemonic, reading) in self.halves {
+            for operand in &reading.operands[1..] {
+                if let Some(value) = source(mnemonic).literal(&operand.value)
+                    && *literal.get_or_insert(value) != value
+                {
+                    return self.refuse(operand, SECOND_LITERAL, HELP);
+                }
+                let scalar = operand
+                    .register()
+                    .filter(|it| !matches!(it.kind, Kind::Registers(File::Vector, _) | Kind::Word("null")));
+                if let Some(register) = scalar.filter(|it| !registers.contains(&it.identity)) {
+                    registers.push(register.identity);
+                }
+                if registers.len() + usize::from(literal.is_some()) > 2 {
+                    return self.refuse(operand, BUS, HELP);
+                }
+            }
+        }
+        None
     }
-    // From gfx1170 on, the second of two moves reads through another port.
-    let moves_twice =
-        (isa.major, isa.minor.unwrap_or(0)) >= (11, 7) && halves.iter().all(|(it, _)| it.contains("mov"));
-    let [first_is_mk, second_is_mk] = [first_name, second_name].map(|name| name.contains("fmamk"));
-    let sources = [
-        ("src0", first.operands.get(1), second.operands.get(1).filter(|_| !moves_twice)),
-        (
-            "src1",
-            second_source(first_name, first),
-            second_source(second_name, second).filter(|_| !first_is_mk && !second_is_mk),
-        ),
-    ];
-    let (name, _, operand) = sources.into_iter().find(|&(_, a, b)| collide(a, b, 4))?;
-    let message = format!("{name} operands must use different VGPR banks");
-    refuse(operand?, &message, "must differ from the first half's in its number modulo 4")
+
+    fn result_fault(&self) -> Option<Fault> {
+        let [own, other] = self.halves.map(|(_, reading)| &reading.operands[0]);
+        let ((first, count), (second, _)) = (own.vectors()?, other.vectors()?);
+        if self.may_be_long() {
+            let fault = self.refuse(other, "dst registers must be distinct", "is a result of the first half");
+            return fault.filter(|_| (first..first + count).contains(&second));
+        }
+        let message = "one dst register must be even and the other odd";
+        self.refuse(other, message, "has the parity of the first result").filter(|_| first % 2 == second % 2)
+    }
+
+    fn bank_fault(&self) -> Option<Fault> {
+        let banks = [4, 4, if self.may_be_long() { 4 } else { 2 }];
+        // From gfx1170 on, the second of two moves reads through another port.
+        let moves_twice = self.generation >= (11, 7) && self.halves.iter().all(|(it, _)| it.contains("mov"));
+        let may_share =
+            self.has_long_encoding() || self.generation.0 >= 12 && self.version >= FIRST_TO_SHARE_SOURCES;
+        let [own, other] = self.halves.map(|(mnemonic, reading)| sources(mnemonic, reading));
+        let number = |operand: Option<&Operand>| Some(operand?.vectors()?.0);
+        let is_clash = |&slot: &usize| {
+            let clash = |(a, b): (u32, u32)| a % banks[slot] == b % banks[slot] && !(may_share && a == b);
+            !moves_twice && number(own[slot]).zip(number(other[slot])).is_some_and(clash)
+        };
+        let slot = (0..banks.len()).find(is_clash)?;
+        let help = format!("must differ from the first half's in its number modulo {}", banks[slot]);
+        self.refuse(other[slot]?, &format!("src{slot} operands must use different VGPR banks"), &help)
+    }
 }
 
-/// `v_dual_fmamk_f32` has its constant before it.
-fn second_source<'a>(mnemonic: &str, reading: &'a Reading) -> Option<&'a Operand> {
-    reading.operands.get(if mnemonic.contains("fmamk") { 3 } else { 2 })
+fn source(mnemonic: &str) -> Source {
+    match mnemonic {
+        _ if mnemonic.ends_with("16") => Source::Unsure,
+        _ if mnemonic.ends_with("64") => Source::Double,
+        _ => Source::Bits32,
+    }
+}
+
+/// `v_dual_fmamk_f32` has a constant for its second source, and an accumulation has its result for the third.
+fn sources<'a>(mnemonic: &str, reading: &'a Reading) -> [Option<&'a Operand>; 3] {
+    let operand = |index| reading.operands.get(index);
+    match mnemonic {
+        _ if mnemonic.contains("fmamk") => [operand(1), None, operand(3)],
+        _ if mnemonic.contains("fma_") => [operand(1), operand(2), operand(3)],
+        _ => [
+            operand(1),
+            operand(2),
+            operand(0).filter(|_| mnemonic.contains("fmac") || mnemonic.contains("acc")),
+        ],
+    }
+}
+
+fn operand_count(mnemonic: &str) -> usize {
+    match mnemonic {
+        "v_dual_mov_b32" => 2,
+        "v_dual_fmaak_f32" | "v_dual_fmamk_f32" | "v_dual_fma_f32" | "v_dual_fma_f64" => 4,
+        _ => 3,
+    }
 }

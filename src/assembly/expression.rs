@@ -1,12 +1,14 @@
 //! The assembler's integer expressions, whose precedence is not C's and whose comparisons give -1 for true.
 
 use super::binding::starts_with_placeholder;
+use super::modifier_names::is_listed;
 use super::statements::{first_word, is_name_char};
+use super::wording::INVALID_OPERAND;
 
 const NESTING_LIMIT: usize = 64;
 
 /// With their precedence; an operator comes before the shorter ones that it starts with.
-const OPERATORS: [(&str, u8); 19] = [
+const OPERATORS: [(&str, u8); 20] = [
     ("||", 1),
     ("&&", 2),
     ("<<", 6),
@@ -23,26 +25,50 @@ const OPERATORS: [(&str, u8); 19] = [
     ("|", 5),
     ("^", 5),
     ("&", 5),
+    ("!", 5),
     ("*", 6),
     ("/", 6),
     ("%", 6),
 ];
 
+/// The assembler's own functions, whose values are left open here.
+const FUNCTIONS: &str = "alignto extrasgprs instprefsize max min occupancy or totalnumvgprs";
+
+/// What an expression comes to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Known(i64),
+    /// The assembler may know it.
+    Unknown,
+    /// It needs a name that nothing so far defines.
+    Undefined,
+}
+
+impl Number {
+    pub fn known(self) -> Option<i64> {
+        if let Self::Known(value) = self { Some(value) } else { None }
+    }
+
+    fn map(self, change: fn(i64) -> i64) -> Self {
+        self.known().map_or(self, |value| Self::Known(change(value)))
+    }
+}
+
 /// The symbols of the text so far.
 pub trait Symbols {
-    fn value(&mut self, name: &str) -> Option<i64>;
+    fn value(&mut self, name: &str) -> Number;
     fn is_defined(&self, name: &str) -> bool;
 }
 
 /// `None` if the text is malformed or needs a symbol whose value is not known.
 pub fn evaluate(text: &str, symbols: &mut dyn Symbols) -> Option<i64> {
-    prefix(text, symbols).filter(|(_, rest)| rest.trim().is_empty())?.0
+    prefix(text, symbols).ok().filter(|(_, rest)| rest.trim().is_empty())?.0.known()
 }
 
-/// The value, if it is known, of the expression that `text` starts with, and what follows that.
-pub fn prefix<'a>(text: &'a str, symbols: &mut dyn Symbols) -> Option<(Option<i64>, &'a str)> {
+/// The expression that `text` starts with and what follows it, or the assembler's error.
+pub fn prefix<'a>(text: &'a str, symbols: &mut dyn Symbols) -> Result<(Number, &'a str), &'static str> {
     let mut reader = Reader { rest: text, symbols };
-    Some((reader.binary(0, 0)?, reader.rest))
+    Ok((reader.binary(0, 0)?, reader.rest))
 }
 
 struct Reader<'a, 's> {
@@ -50,76 +76,126 @@ struct Reader<'a, 's> {
     symbols: &'s mut dyn Symbols,
 }
 
-/// The outer `None` of a result is for bad syntax, and the inner for a value that is not known.
+type Parsed = Result<Number, &'static str>;
+
 impl Reader<'_, '_> {
     fn eat(&mut self, text: &str) -> bool {
         self.rest.trim_start().strip_prefix(text).inspect(|rest| self.rest = rest).is_some()
     }
 
-    fn binary(&mut self, above: u8, depth: usize) -> Option<Option<i64>> {
+    fn operator(&self) -> Option<(&'static str, u8)> {
+        let rest = self.rest.trim_start();
+        if !rest.starts_with(['|', '&', '<', '>', '=', '!', '+', '-', '^', '*', '/', '%']) {
+            return None;
+        }
+        OPERATORS
+            .into_iter()
+            .find(|(operator, _)| rest.starts_with(operator) && !starts_with_placeholder(rest))
+    }
+
+    fn binary(&mut self, above: u8, depth: usize) -> Parsed {
         let mut left = self.unary(depth)?;
-        loop {
-            let next =
-                OPERATORS.into_iter().find(|(operator, _)| self.rest.trim_start().starts_with(operator));
-            let next = next.filter(|_| !starts_with_placeholder(self.rest.trim_start()));
-            let Some((operator, precedence)) = next.filter(|&(_, precedence)| precedence > above) else {
-                return Some(left);
-            };
+        while let Some((operator, precedence)) = self.operator().filter(|&(_, it)| it > above) {
             self.eat(operator);
-            left = left
-                .zip(self.binary(precedence, depth)?)
-                .and_then(|(left, right)| apply(operator, left, right));
+            left = match (left, self.binary(precedence, depth)?) {
+                (Number::Known(left), Number::Known(right)) => {
+                    apply(operator, left, right).map_or(Number::Unknown, Number::Known)
+                }
+                (Number::Undefined, _) | (_, Number::Undefined) => Number::Undefined,
+                _ => Number::Unknown,
+            };
         }
+        Ok(left)
     }
 
-    fn unary(&mut self, depth: usize) -> Option<Option<i64>> {
-        let depth = Some(depth + 1).filter(|&depth| depth < NESTING_LIMIT)?;
-        match ["(", "-", "+", "~", "!"].into_iter().find(|prefix| self.eat(prefix)) {
-            Some("(") => self.binary(0, depth).filter(|_| self.eat(")")),
-            Some("-") => Some(self.unary(depth)?.map(i64::wrapping_neg)),
-            Some("~") => Some(self.unary(depth)?.map(|value| !value)),
-            Some("!") => Some(self.unary(depth)?.map(|value| i64::from(value == 0))),
-            Some(_) => self.unary(depth),
-            None => self.primary(),
-        }
-    }
-
-    /// A number, a symbol, an operand of an `asm` statement, or a call such as `hwreg(HW_REG_MODE)`.
-    fn primary(&mut self) -> Option<Option<i64>> {
+    fn unary(&mut self, depth: usize) -> Parsed {
         let text = self.rest.trim_start();
+        let Some(rest) = text.strip_prefix(['(', '[', '-', '+', '~', '!']) else { return self.primary() };
+        if depth == NESTING_LIMIT {
+            self.rest = "";
+            return Ok(Number::Unknown);
+        }
+        self.rest = rest;
+        match text.as_bytes()[0] {
+            b'(' => self.enclosed(")", "expected ')'", depth),
+            b'[' => self.enclosed("]", "expected ']' in brackets expression", depth),
+            b'-' => Ok(self.unary(depth + 1)?.map(i64::wrapping_neg)),
+            b'~' => Ok(self.unary(depth + 1)?.map(|value| !value)),
+            b'!' => Ok(self.unary(depth + 1)?.map(|value| i64::from(value == 0))),
+            _ => self.unary(depth + 1),
+        }
+    }
+
+    /// A relocation may follow, as in `(table + 4)@rel32@lo`.
+    fn enclosed(&mut self, closer: &str, error: &'static str, depth: usize) -> Parsed {
+        let value = self.binary(0, depth + 1)?;
+        if !self.eat(closer) && (value != Number::Unknown || !self.rest.is_empty()) {
+            return Err(error);
+        }
+        if self.rest.starts_with('@') {
+            self.rest = self.rest.trim_start_matches(is_name_char);
+        }
+        Ok(value)
+    }
+
+    /// A number, a character, a symbol, an operand of an `asm` statement, or a call such as `max(a, b)`.
+    fn primary(&mut self) -> Parsed {
+        let text = self.rest.trim_start();
+        if let Some(quote @ ('"' | '\'')) = text.chars().next() {
+            let (inner, rest) = text[1..].split_once(quote).ok_or("unterminated string constant")?;
+            self.rest = rest;
+            return Ok(match inner.as_bytes() {
+                &[byte] if quote == '\'' => Number::Known(byte.into()),
+                _ => Number::Unknown,
+            });
+        }
         self.rest = text.trim_start_matches(is_name_char);
         // `v%?` is one word, whatever the operand turns out to be.
         if text.starts_with('%') || starts_with_placeholder(self.rest) {
-            self.rest = first_word(text).1;
-            return Some(None);
+            let word;
+            (word, self.rest) = first_word(text);
+            return Ok(if word.contains('@') { Number::Undefined } else { Number::Unknown });
         }
         let word = &text[..text.len() - self.rest.len()];
         if word.is_empty() {
-            return None;
+            return Err("unknown token in expression");
         }
         if word.starts_with(|c: char| c.is_ascii_digit()) {
-            return Some(number(word));
+            return number(word);
         }
-        if !self.eat("(") {
-            return Some(self.symbols.value(word));
+        if !self.rest.trim_start().starts_with('(') || !is_listed(FUNCTIONS, word) {
+            return Ok(self.symbols.value(word));
         }
-        let mut depth = 1;
+        let mut depth = 0;
         let closes = |c: char| {
             depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0
+            depth == 0 && c == ')'
         };
-        self.rest = self.rest.split_once(closes)?.1;
-        Some(None)
+        self.rest = self.rest.split_once(closes).ok_or("expected ')'")?.1;
+        Ok(Number::Unknown)
     }
 }
 
-fn number(word: &str) -> Option<i64> {
-    let word = word.to_ascii_lowercase();
-    let prefixed = [("0x", 16), ("0b", 2), ("0", 8)].into_iter().find_map(|(prefix, radix)| {
-        Some((word.strip_prefix(prefix).filter(|digits| !digits.is_empty())?, radix))
-    });
-    let (digits, radix) = prefixed.unwrap_or((&word, 10));
-    u64::from_str_radix(digits, radix).ok().map(u64::cast_signed)
+fn number(word: &str) -> Parsed {
+    let bare = word.trim_end_matches(['l', 'L']).trim_end_matches(['u', 'U']);
+    let (digits, radix) = match bare.as_bytes() {
+        [b'0', b'x' | b'X', _, ..] => (&bare[2..], 16),
+        [b'0', b'b' | b'B', _, ..] => (&bare[2..], 2),
+        [b'0', ..] => (bare, 8),
+        _ => (bare, 10),
+    };
+    if let Ok(value) = u64::from_str_radix(digits, radix) {
+        return Ok(Number::Known(value.cast_signed()));
+    }
+    // `1b` and `1f` are labels. A float stands for its bits.
+    let is_label = word.strip_suffix(['b', 'f']).is_some_and(|it| it.parse::<u32>().is_ok());
+    let is_float = word.trim_end_matches(['e', 'E']).parse::<f64>().is_ok() && word.contains(['.', 'e', 'E'])
+        || radix == 16 && word.contains(['p', 'P']);
+    match word.parse::<f64>() {
+        Ok(float) if is_float => Ok(Number::Known(float.to_bits().cast_signed())),
+        _ if is_label || is_float => Ok(Number::Unknown),
+        _ => Err(INVALID_OPERAND),
+    }
 }
 
 fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
@@ -136,6 +212,7 @@ fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
         "+" => left.wrapping_add(right),
         "-" => left.wrapping_sub(right),
         "|" => left | right,
+        "!" => left | !right,
         "^" => left ^ right,
         "&" => left & right,
         "*" => left.wrapping_mul(right),

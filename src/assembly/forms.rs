@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::kind::Kind;
+use super::kind::{File, Kind};
 use crate::toolchain::table::{Table, embedded};
 use crate::toolchain::{Instruction, Target, Toolchain};
 
@@ -76,6 +76,13 @@ impl Form {
 
     pub fn is_on(&self, toolchain: &Toolchain, target: &Target) -> bool {
         self.conditions.iter().any(|&conditions| toolchain.row_applies(conditions, target))
+    }
+
+    /// Whether a mask of lanes in any SGPRs, if it has one, is that of a wave of this size.
+    pub fn suits_wave_size(&self, mnemonic: &str, size: Option<u8>) -> bool {
+        let other = Kind::Registers(File::Scalar, if size == Some(32) { 2 } else { 1 });
+        let is_other_mask = |class: &Class| class.has(other) && class.integers.is_none();
+        !mnemonic.starts_with("v_") || mnemonic.contains("lane") || !self.operands.iter().any(is_other_mask)
     }
 
     pub fn allowed(&self, key: &str) -> Option<&Allowed> {

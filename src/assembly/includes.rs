@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::statements::{Statement, Syntax, split_placeless};
-use crate::options::CompileOptions;
+use crate::options::{CompileOptions, Language};
 use crate::source::{ReadError, SourceFile};
 
 type Read<'a> = dyn Fn(&Path) -> Result<Arc<SourceFile>, ReadError> + 'a;
@@ -26,6 +26,8 @@ pub struct Includes<'a> {
     folders: Vec<PathBuf>,
     /// Those of `-defsym`, with their values.
     pub(super) given_symbols: Vec<(String, String)>,
+    pub(super) has_other_abi: bool,
+    pub(super) is_preprocessed: bool,
     read: &'a Read<'a>,
     /// By the name as written.
     asked_for: RefCell<BTreeMap<String, Option<Included>>>,
@@ -39,7 +41,15 @@ impl<'a> Includes<'a> {
         folders.extend(main_file.parent().map(PathBuf::from));
         folders.push(PathBuf::new());
         let given_symbols = options.assembler_symbols.clone();
-        Self { folders, given_symbols, read, asked_for: RefCell::default(), unreadable: RefCell::default() }
+        Self {
+            folders,
+            given_symbols,
+            has_other_abi: options.has_other_abi,
+            is_preprocessed: options.dialect.language != Language::Assembly,
+            read,
+            asked_for: RefCell::default(),
+            unreadable: RefCell::default(),
+        }
     }
 
     /// The files that were read, unless one could not be.

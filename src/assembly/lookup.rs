@@ -4,25 +4,26 @@
 //! form, or in what is checked once a form is found.
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::directives::Assembled;
 use super::forms::Form;
 use super::matching::{Mismatch, mismatch, takes};
 use super::modifier_names::is_cache_policy;
-use super::operands::{Modifier, Reading, Word};
-use super::statements::first_word;
-use super::wording::{INVALID_OPERAND, Miss, NOT_AN_OPERAND, as_written, modifier_help};
+use super::operands::{Modifier, Reading, Value, Word};
+use super::statements::{first_word, lower_case};
+use super::verdict::{Assembled, Fault, UndefinedName, Verdict};
+use super::wording::{
+    INVALID_OPERAND, Miss, NOT_AN_OPERAND, TOO_FEW, as_written, is_of_extension, modifier_help,
+};
 use super::words::{self, Refusal};
-use super::{Doubt, Problem, descriptor, dual_issue, images, registers, unknown};
-use crate::findings::{Code, Subject};
+use super::{Problem, combinations, descriptor, dual_issue, images, placement, registers, unknown};
+use crate::findings::Subject;
 use crate::target_set::TargetSet;
-use crate::toolchain::{ADDED_FEATURES, Instruction, IsaVersion, Target, Toolchain};
+use crate::toolchain::{Instruction, IsaVersion, Target, Toolchain};
 
-const UNDEFINED_NAME: &str = "a name in it is not defined here, and may be a macro that the build defines";
+const UNDEFINED_NAME: &str = "a name in it is not defined here, and the build may define it";
 
 /// The targets that get each answer, without those that get none.
 pub fn grouped<T: PartialEq>(among: TargetSet, answer: impl Fn(usize) -> Option<T>) -> Vec<(T, TargetSet)> {
@@ -43,8 +44,10 @@ struct Mnemonic {
     refusals: Vec<(String, TargetSet)>,
     /// Those that its suffix allows, with the targets that have each.
     forms: Vec<(Form, TargetSet)>,
-    /// By name and key, filled in as modifiers are met.
-    of_modifiers: RefCell<FxHashMap<[String; 2], ModifierErrors>>,
+    /// Those that it does not.
+    other_forms: Vec<(Form, TargetSet)>,
+    /// With their names and keys, filled in as modifiers are met.
+    of_modifiers: RefCell<Vec<([String; 2], ModifierErrors)>>,
 }
 
 type ModifierErrors = Vec<((&'static str, bool), TargetSet)>;
@@ -53,69 +56,27 @@ impl Mnemonic {
     fn forms_on(&self, index: usize) -> impl Iterator<Item = &Form> {
         self.forms.iter().filter(move |(_, on)| on.contains(index)).map(|(form, _)| form)
     }
+
+    /// The assembler's words for a statement that is refused, if it would say `message` once it had read up to `end`.
+    fn unless_misplaced(&self, reading: &Reading, end: usize, index: usize, message: String) -> String {
+        let all = self.forms.iter().chain(&self.other_forms).filter(|(_, on)| on.contains(index));
+        let forms: Vec<_> = all.map(|(form, _)| form).collect();
+        if placement::has_misplaced_part(reading, end, &forms) { NOT_AN_OPERAND.to_owned() } else { message }
+    }
 }
 
 /// It keeps what it has read from the tables.
 pub struct Lookup<'a> {
-    toolchain: &'a Toolchain,
+    pub toolchain: &'a Toolchain,
     pub targets: Vec<Target>,
-    /// The targets with features that the tables do not know them to have.
     extended: TargetSet,
     /// By the word in lower case.
     mnemonics: FxHashMap<String, Option<Rc<Mnemonic>>>,
     words: FxHashMap<String, Vec<(Refusal, TargetSet)>>,
+    /// The help for a word that is refused, by the word, its spelling and the target.
+    word_help: FxHashMap<(String, String, usize), String>,
     /// The help for each word that is no mnemonic.
     unknown: FxHashMap<String, Option<String>>,
-}
-
-/// An error in a statement, and what would be right.
-pub struct Fault {
-    /// In the statement; nothing stands for its first word.
-    pub range: Option<Range<usize>>,
-    pub message: String,
-    pub help: Option<String>,
-    pub subject: Subject,
-    pub doubt: Doubt,
-}
-
-impl Fault {
-    pub fn new(range: Option<Range<usize>>, message: impl Into<String>, help: Option<String>) -> Self {
-        Self { range, message: message.into(), help, subject: Subject::None, doubt: None }
-    }
-}
-
-/// The problems of one statement so far.
-struct Verdict<'a> {
-    statement: &'a Assembled,
-    problems: Vec<Problem>,
-    accepting: TargetSet,
-    extended: TargetSet,
-}
-
-impl Verdict<'_> {
-    fn refuse(&mut self, refusing: TargetSet, fault: impl FnOnce() -> Fault) {
-        let refusing = refusing & self.accepting;
-        if refusing.is_empty() {
-            return;
-        }
-        self.accepting = self.accepting - refusing;
-        let (Assembled { statement, doubt, .. }, fault) = (self.statement, fault());
-        let range = statement.range_of(fault.range.unwrap_or(0..statement.head_length()));
-        let doubt = doubt.or(fault.doubt);
-        let groups =
-            [(refusing - self.extended, doubt), (refusing & self.extended, doubt.or(Some(ADDED_FEATURES)))];
-        for (targets, doubt) in groups.into_iter().filter(|(targets, _)| !targets.is_empty()) {
-            self.problems.push(Problem {
-                range: range.clone(),
-                code: Code::UnsupportedInstruction,
-                message: fault.message.clone(),
-                subject: fault.subject.clone(),
-                targets,
-                doubt,
-                help: fault.help.iter().map(|help| (help.clone(), targets)).collect(),
-            });
-        }
-    }
 }
 
 impl<'a> Lookup<'a> {
@@ -128,6 +89,7 @@ impl<'a> Lookup<'a> {
             extended,
             mnemonics: FxHashMap::default(),
             words: FxHashMap::default(),
+            word_help: FxHashMap::default(),
             unknown: FxHashMap::default(),
         }
     }
@@ -151,31 +113,44 @@ impl<'a> Lookup<'a> {
     fn directive(&mut self, verdict: &mut Verdict) {
         let Assembled { statement, reading, .. } = verdict.statement;
         for index in verdict.accepting.iter() {
-            if let Some(fault) =
-                descriptor::fault(self.toolchain, &statement.text, reading, &self.targets[index])
-            {
+            let target = &self.targets[index];
+            if let Some(fault) = descriptor::fault(self.toolchain, &statement.text, reading, target) {
                 verdict.refuse(TargetSet::only(index), || fault);
             }
+            if descriptor::is_settled_by_target_id(&statement.text, target) {
+                verdict.accepting = verdict.accepting - TargetSet::only(index);
+            }
         }
+        self.words(verdict, reading);
     }
 
     fn instruction(&mut self, verdict: &mut Verdict, written: &str) {
-        let (Assembled { statement, reading, .. }, name) = (verdict.statement, written.to_ascii_lowercase());
+        let (Assembled { statement, reading, .. }, name) = (verdict.statement, lower_case(written));
         let Some(mnemonic) = self.mnemonic(&name) else {
             if !name.contains(['%', '\\']) {
                 let text = &statement.text;
-                let help =
-                    self.unknown.entry(name.clone()).or_insert_with(|| unknown::help(self.toolchain, text));
+                let help = self
+                    .unknown
+                    .entry(name.to_string())
+                    .or_insert_with(|| unknown::help(self.toolchain, text));
                 let fault = Fault::new(None, unknown::message(text), help.clone());
-                verdict.refuse(verdict.accepting, || Fault { subject: Subject::Instruction(name), ..fault });
+                verdict.refuse(verdict.accepting, || Fault {
+                    subject: Subject::Instruction(name.into()),
+                    ..fault
+                });
             }
             return;
         };
         for (message, refusing) in &mnemonic.refusals {
-            let subject = || Subject::Instruction(name.clone());
+            let subject = || Subject::Instruction(name.to_string());
             verdict.refuse(*refusing, || Fault { subject: subject(), ..Fault::new(None, message, None) });
         }
-        if mnemonic.name.starts_with("image_") {
+        if verdict.accepting.is_empty() {
+            return;
+        }
+        let is_ray = mnemonic.name.ends_with("intersect_ray");
+        let is_image = mnemonic.name.starts_with("image_") && !is_ray;
+        if is_image {
             self.refuse_by_version(verdict, |isa| images::address_fault(mnemonic.name, reading, isa));
         }
         self.words(verdict, reading);
@@ -183,12 +158,27 @@ impl<'a> Lookup<'a> {
         self.modifiers(verdict, &mnemonic, |message| message == INVALID_OPERAND);
         if let Some(second) = &verdict.statement.second_half {
             self.dual_issue(verdict, mnemonic.name, second);
+        } else if !reading.is_partial && mnemonic.name.starts_with("v_dual_") {
+            let help = "a second instruction must follow, after '::'".to_owned();
+            verdict.refuse(verdict.accepting, || Fault::new(None, TOO_FEW, Some(help)));
         } else if !reading.is_partial {
             self.forms(verdict, &mnemonic);
         }
         late_words(mnemonic.name, reading).iter().for_each(|word| self.word(verdict, word));
-        if mnemonic.name.starts_with("image_") && !reading.is_partial {
-            self.refuse_by_version(verdict, |isa| images::data_fault(mnemonic.name, reading, isa));
+        if reading.is_partial {
+            return;
+        }
+        if is_image {
+            self.refuse_by_version(verdict, |isa| images::size_fault(mnemonic.name, reading, isa));
+        } else if is_ray {
+            self.refuse_by_version(verdict, |isa| {
+                images::ray_fault(mnemonic.name, reading, isa, self.toolchain.version)
+            });
+        } else if combinations::depends_on_gpu(mnemonic.name) {
+            self.refuse_by_version(verdict, |isa| combinations::gpu_fault(&statement.text, reading, isa));
+        }
+        if let Some(fault) = combinations::fault(mnemonic.name, reading) {
+            verdict.refuse(verdict.accepting, || fault);
         }
     }
 
@@ -203,8 +193,9 @@ impl<'a> Lookup<'a> {
 
     fn words(&mut self, verdict: &mut Verdict, reading: &Reading) {
         reading.words.iter().for_each(|word| self.word(verdict, word));
-        if let Some((range, message)) = &reading.error {
-            verdict.refuse(verdict.accepting, || Fault::new(Some(range.clone()), message, None));
+        if let Some(error) = &reading.error {
+            let doubt = (verdict.statement.undefined == UndefinedName::Text).then_some(UNDEFINED_NAME);
+            verdict.refuse(verdict.accepting, || Fault { doubt, ..Fault::from(error) });
         }
     }
 
@@ -212,34 +203,49 @@ impl<'a> Lookup<'a> {
         let Assembled { statement, reading, .. } = verdict.statement;
         let rest = statement.text.split_once("::").unwrap_or_default().1.trim_start();
         let (start, name) = (statement.text.len() - rest.len(), first_word(rest).0.to_ascii_lowercase());
-        self.word(verdict, &Word { range: start..start + name.len(), text: name.clone(), value: None });
+        let range = start..start + name.len();
+        let is_known = words::ONLY_SECOND.contains(&&*name)
+            || name.starts_with("v_dual_") && Instruction::find(&name).is_some();
+        if !is_known && !name.contains(['%', '\\']) {
+            let message = if name.is_empty() {
+                "expected a VOPDY instruction after ::"
+            } else {
+                "invalid VOPDY instruction"
+            };
+            verdict.refuse(verdict.accepting, || Fault::new(Some(range.clone()), message, None));
+        }
+        self.word(verdict, &Word { range, text: name.clone(), value: None });
         self.words(verdict, second);
         let halves = [(mnemonic, reading), (&name, second)];
-        self.refuse_by_version(verdict, |isa| dual_issue::fault(&statement.text, halves, isa));
+        self.refuse_by_version(verdict, |isa| {
+            dual_issue::fault(&statement.text, halves, isa, self.toolchain.version)
+        });
     }
 
     fn mnemonic(&mut self, name: &str) -> Option<Rc<Mnemonic>> {
-        if !self.mnemonics.contains_key(name) {
-            let found = Instruction::find(name).map(|instruction| Rc::new(self.read_mnemonic(&instruction)));
-            self.mnemonics.insert(name.to_owned(), found);
+        if let Some(known) = self.mnemonics.get(name) {
+            return known.clone();
         }
-        self.mnemonics[name].clone()
+        let found = Instruction::find(name).map(|instruction| Rc::new(self.read_mnemonic(&instruction)));
+        self.mnemonics.insert(name.to_owned(), found.clone());
+        found
     }
 
     fn read_mnemonic(&self, instruction: &Instruction) -> Mnemonic {
         let Self { toolchain, targets, .. } = self;
         let refusals = grouped(self.all(), |index| toolchain.instruction_error(instruction, &targets[index]));
-        let is_asked_for = |form: &Form| form.is_asked_for_by(instruction);
+
         let with_targets = |form: Form| {
             let on = self.all().filter(|index| form.is_on(toolchain, &targets[index]));
             (form, on)
         };
-        let forms =
-            Form::all(toolchain, instruction.mnemonic).into_iter().filter(is_asked_for).map(with_targets);
+        let all = Form::all(toolchain, instruction.mnemonic).into_iter().map(with_targets);
+        let (forms, other_forms) = all.partition(|(form, _)| form.is_asked_for_by(instruction));
         Mnemonic {
             name: instruction.mnemonic,
             refusals,
-            forms: forms.collect(),
+            forms,
+            other_forms,
             of_modifiers: RefCell::default(),
         }
     }
@@ -252,11 +258,15 @@ impl<'a> Lookup<'a> {
         let written = &verdict.statement.statement.text[word.range.clone()];
         for (refusal, refusing) in refusals.iter().filter(|(refusal, _)| refusal.covers(word.value)) {
             for index in (*refusing & verdict.accepting).iter() {
-                let help =
-                    words::help(toolchain, &word.text, &as_written(written), *refusal, &targets[index]);
+                let help = self
+                    .word_help
+                    .entry((word.text.clone(), written.to_owned(), index))
+                    .or_insert_with(|| {
+                        words::help(toolchain, &word.text, &as_written(written), *refusal, &targets[index])
+                    });
                 let message = refusal.message_for(&word.text, written);
                 verdict.refuse(TargetSet::only(index), || {
-                    Fault::new(Some(word.range.clone()), message, Some(help))
+                    Fault::new(Some(word.range.clone()), message, Some(help.clone()))
                 });
             }
         }
@@ -268,9 +278,14 @@ impl<'a> Lookup<'a> {
         for modifier in &reading.modifiers {
             let name = &statement.text[modifier.range.clone()];
             let mut known = mnemonic.of_modifiers.borrow_mut();
-            let refusals = known.entry([name.to_owned(), modifier.key.clone()]).or_insert_with(|| {
-                grouped(self.all(), |index| self.modifier_error(mnemonic, name, modifier, index))
-            });
+            let index =
+                known.iter().position(|(names, _)| *names == [name, &modifier.key]).unwrap_or(known.len());
+            if index == known.len() {
+                let refusals =
+                    grouped(self.all(), |index| self.modifier_error(mnemonic, name, modifier, index));
+                known.push(([name.to_owned(), modifier.key.clone()], refusals));
+            }
+            let refusals = &known[index].1;
             for ((message, is_general), refusing) in
                 refusals.iter().filter(|((message, _), _)| is_due(message))
             {
@@ -278,7 +293,9 @@ impl<'a> Lookup<'a> {
                     let taken =
                         mnemonic.forms_on(index).flat_map(|form| &form.modifiers).map(|allowed| allowed.key);
                     let help = modifier_help(&modifier.key, &as_written(name), taken);
-                    let mut fault = Fault::new(Some(modifier.range.clone()), *message, Some(help));
+                    let end = if *message == INVALID_OPERAND { usize::MAX } else { modifier.range.start };
+                    let message = mnemonic.unless_misplaced(reading, end, index, message.to_string());
+                    let mut fault = Fault::new(Some(modifier.range.clone()), message, Some(help));
                     if *is_general {
                         fault.subject =
                             Subject::Modifier { mnemonic: mnemonic.name.into(), modifier: name.into() };
@@ -299,9 +316,13 @@ impl<'a> Lookup<'a> {
     ) -> Option<(&'static str, bool)> {
         // `ds_gws_init` needs `gds` even where no other instruction takes it.
         let is_needed = name == "gds" && mnemonic.forms_on(index).any(|form| takes(form, modifier));
-        if let Some(message) =
-            self.toolchain.modifier_error(name, mnemonic.name, &self.targets[index]).filter(|_| !is_needed)
-        {
+        let error = |mnemonic| self.toolchain.modifier_error(name, mnemonic, &self.targets[index]);
+        // The table has a few families, and what it says of the GPU holds for the others too.
+        let is_of_memory =
+            || mnemonic.forms_on(index).flat_map(|form| &form.modifiers).any(|it| is_cache_policy(it.key));
+        let of_gpu =
+            || error("buffer_").filter(|it| it.ends_with("not supported on this GPU") && is_of_memory());
+        if let Some(message) = error(mnemonic.name).or_else(of_gpu).filter(|_| !is_needed) {
             return Some((message, true));
         }
         let mut forms = mnemonic.forms_on(index).peekable();
@@ -310,12 +331,16 @@ impl<'a> Lookup<'a> {
         if forms.peek().is_none() || forms.any(is_taken) {
             return None;
         }
-        let message = if modifier.has_value {
-            Some(NOT_AN_OPERAND)
-        } else {
-            (is_cache_policy(name) || mnemonic.name.starts_with("image_")).then_some(INVALID_OPERAND)
-        };
-        Some((message?, false))
+        let is_no_symbol = modifier.has_value || is_cache_policy(name) || mnemonic.name.starts_with("image_");
+        is_no_symbol.then_some((INVALID_OPERAND, false))
+    }
+
+    /// Whether the assembler tries a form of another GPU for the target. From gfx11 on it first translates an older name
+    /// into the new one, which has none of the older forms.
+    fn is_tried(&self, mnemonic: &str, form: &Form, index: usize) -> bool {
+        let is_new = self.targets[index].processor().is_some_and(|it| IsaVersion::of(it).major >= 11);
+        let is_on = |gpu| self.toolchain.target(gpu, &[]).is_ok_and(|it| form.is_on(self.toolchain, &it));
+        !is_new || !is_older_name(mnemonic) || is_on("gfx1100") || is_on("gfx1200")
     }
 
     fn forms(&self, verdict: &mut Verdict, mnemonic: &Mnemonic) {
@@ -324,7 +349,7 @@ impl<'a> Lookup<'a> {
         for (form, on) in &mnemonic.forms {
             described |= *on;
             if (verdict.accepting - suited).intersects(*on)
-                && mismatch(mnemonic.name, reading, form).is_none()
+                && mismatch(mnemonic.name, reading, form, self.toolchain.version).is_none()
             {
                 suited |= *on;
             }
@@ -333,22 +358,56 @@ impl<'a> Lookup<'a> {
         if refusing.is_empty() {
             return;
         }
-        let mismatches: Vec<_> =
-            mnemonic.forms.iter().map(|(form, _)| mismatch(mnemonic.name, reading, form)).collect();
-        let suits_another_gpu = mismatches.iter().any(|it| it.is_none_or(|it| it >= Mismatch::Number(0)));
+        let mismatches: Vec<_> = mnemonic
+            .forms
+            .iter()
+            .map(|(form, _)| mismatch(mnemonic.name, reading, form, self.toolchain.version))
+            .collect();
         for index in refusing.iter() {
             let own = mnemonic.forms.iter().zip(&mismatches).filter(|((_, on), _)| on.contains(index));
+            // A modifier of SDWA or DPP tells which form is meant.
+            let extension = reading.modifiers.iter().find(|it| is_of_extension(&it.key));
+            let extension = extension.filter(|it| mnemonic.forms_on(index).any(|form| takes(form, it)));
+            let own = own.filter(|((form, _), _)| extension.is_none_or(|it| takes(form, it)));
             let Some(&Some(mismatch)) = own.clone().map(|(_, mismatch)| mismatch).max() else { continue };
             let nearest = own.filter(|(_, it)| **it == Some(mismatch)).map(|((form, _), _)| form).collect();
-            let text = &statement.text;
-            let miss = Miss { mnemonic: mnemonic.name, text, reading, mismatch, nearest, suits_another_gpu };
-            let is_about_a_name =
-                matches!(mismatch, Mismatch::Operand(_)) && verdict.statement.has_undefined_name;
+            let suits_another_gpu = mnemonic.forms.iter().zip(&mismatches).any(|((form, _), mismatch)| {
+                mismatch.is_none_or(|it| it >= Mismatch::Number(0))
+                    && form.suits_wave_size(mnemonic.name, self.targets[index].wave_size())
+                    && self.is_tried(mnemonic.name, form, index)
+            });
+            let miss = Miss {
+                mnemonic: mnemonic.name,
+                text: &statement.text,
+                reading,
+                mismatch,
+                nearest,
+                suits_another_gpu,
+
+                version: self.toolchain.version,
+            };
+            let is_about_a_name = match mismatch {
+                Mismatch::Operand(_) => verdict.statement.undefined == UndefinedName::Text,
+                Mismatch::Number(index) => {
+                    reading.operands[index].value == Value::Symbol
+                        && verdict.statement.undefined >= UndefinedName::Number
+                }
+                _ => false,
+            };
             let doubt = is_about_a_name.then_some(UNDEFINED_NAME);
-            let fault = Fault { doubt, ..Fault::new(miss.range(), miss.message(), Some(miss.help())) };
+            let message = match mismatch < Mismatch::Number(0) {
+                true => mnemonic.unless_misplaced(reading, usize::MAX, index, miss.message()),
+                false => miss.message(),
+            };
+            let fault = Fault { doubt, ..Fault::new(miss.range(), message, Some(miss.help())) };
             verdict.refuse(TargetSet::only(index), || fault);
         }
     }
+}
+
+fn is_older_name(mnemonic: &str) -> bool {
+    ["ds_read", "ds_wr", "dword", "format_d16"].iter().any(|part| mnemonic.contains(part))
+        || matches!(mnemonic, "exp" | "v_add_u32" | "v_sub_u32" | "v_subrev_u32")
 }
 
 fn late_words(mnemonic: &str, reading: &Reading) -> Vec<Word> {
@@ -356,7 +415,7 @@ fn late_words(mnemonic: &str, reading: &Reading) -> Vec<Word> {
     let mut found = Vec::new();
     for (index, operand) in reading.operands.iter().enumerate() {
         let Some((first, count)) = operand.vectors() else { continue };
-        let is_address = has_dimension && index == 1 && count > 1 && !mnemonic.contains("bvh");
+        let is_address = has_dimension && index == 1 && count > 1;
         for text in registers::late_word(mnemonic, index, (first, count))
             .into_iter()
             .chain(is_address.then_some(words::IMAGE_TUPLE))

@@ -85,9 +85,7 @@ pub fn substitute(statement: &Statement, bindings: &[(&str, &str)], room: usize)
             _ => text.extend(["\\", piece]),
         }
     }
-    Statement {
-        text: without_labels(&text).to_owned(),
-        origin: statement.origin.clone(),
-        is_as_written: false,
-    }
+    // An argument may have brought in a label and an instruction, of which the second matters.
+    let text = Some(without_labels(&text)).filter(|it| !it.is_empty()).unwrap_or(text.trim()).to_owned();
+    Statement { text, origin: statement.origin.clone(), is_as_written: false }
 }

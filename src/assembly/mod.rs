@@ -4,11 +4,14 @@
 //! assembled. `operands` reads each of those once, and `lookup` holds that reading against each target's tables.
 
 pub mod binding;
+mod combinations;
 mod conditionals;
+mod constants;
 mod descriptor;
 mod directives;
 mod dual_issue;
 mod expression;
+mod fields;
 pub mod forms;
 mod images;
 mod includes;
@@ -17,12 +20,17 @@ mod lookup;
 mod macros;
 mod matching;
 pub mod modifier_names;
+mod modifiers;
 mod operands;
+mod placement;
 pub mod registers;
 mod statements;
+mod structure;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod unknown;
+mod verdict;
 pub mod wording;
 pub mod words;
 
@@ -35,12 +43,13 @@ use crate::findings::{Code, Subject};
 use crate::target_set::TargetSet;
 use crate::toolchain::{Target, Toolchain};
 use binding::Bindings;
-use directives::{Definitions, Failure, Run};
+use directives::{Definitions, Run};
 pub use includes::Includes;
 pub use kind::{File, Kind};
 use lookup::{Lookup, grouped};
 pub use modifier_names::{modifier_key, modifier_position};
 pub use statements::Syntax;
+pub use structure::is_structural;
 pub use unknown::ptx_help;
 
 /// Why the assembler may not get to see something; `None` if it certainly does.
@@ -107,11 +116,14 @@ impl<'a> Assembler<'a> {
         Self { includes: Some(includes), ..Self::new(toolchain) }
     }
 
-    /// Takes note of the macros that `text` defines, since all `asm` statements of a unit share them.
+    /// Takes note of the macros and symbols that `text` defines, since all `asm` statements of a unit share them.
     pub fn learn_macros(&mut self, text: &str, syntax: Syntax) {
+        let assigns = text.match_indices('=').any(|(at, _)| !text[..at].ends_with('%'));
+        self.definitions.has_symbols |= assigns || text.contains(".set") || text.contains(".equ");
         if text.contains(".macro") || text.contains(".include") {
             let statements = statements::split_placeless(text, syntax);
-            self.definitions = Run::through(&statements, &self.definitions, self.includes, None).definitions;
+            let mut lookup = Lookup::new(self.toolchain, &[]);
+            self.definitions = Run::through(&statements, self, &mut lookup, TargetSet::EMPTY).definitions;
         }
     }
 
@@ -151,22 +163,10 @@ impl<'a> Assembler<'a> {
         lookup.take_if(|lookup| lookup.targets != targets);
         let lookup = lookup.get_or_insert_with(|| Lookup::new(self.toolchain, targets));
         let mut problems: FxHashMap<_, Problem> = FxHashMap::default();
-        while let Some(first) = left.first() {
-            let run = Run::through(&statements, &self.definitions, self.includes, targets[first].processor());
-            let alike = if run.depends_on_processor { TargetSet::only(first) } else { left };
-            left = left - alike;
-            let of_instructions =
-                run.assembled.iter().flat_map(|statement| lookup.problems(statement, alike));
-            let of_directives = run.failures.into_iter().map(|Failure { range, code, message }| Problem {
-                range,
-                code,
-                message,
-                subject: Subject::None,
-                targets: alike,
-                doubt: None,
-                help: Vec::new(),
-            });
-            for problem in of_instructions.chain(of_directives) {
+        while !left.is_empty() {
+            let run = Run::through(&statements, self, lookup, left);
+            left = left - run.targets;
+            for problem in run.problems {
                 let key = (problem.range.start, problem.doubt, problem.message.clone());
                 problems.entry(key).and_modify(|known| known.merge(&problem)).or_insert(problem);
             }

@@ -3,18 +3,20 @@
 //! The reading is the same for every GPU. What cannot be told, such as an operand of an `asm` statement whose type is
 //! not known, becomes [`Value::Unknown`], which suits every form.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::expression::{self, Symbols};
+use super::expression::{self, Number, Symbols};
+use super::fields::Packed;
 use super::kind::{File, Kind};
-use super::modifier_names::{is_flag, is_listed, modifier_key, value_error};
 use super::registers::{self, Register};
-use super::statements::{first_word, is_name_char};
+use super::statements::{first_word, is_name_char, lower_case};
 use super::words;
 
-/// Their whole text is one number, as in `vmcnt(0) & lgkmcnt(0)`.
-const TAKE_COUNTERS: &str = "s_waitcnt s_waitcnt_depctr s_wait_alu s_delay_alu";
 const WRAPPERS: [&str; 3] = ["neg", "abs", "sext"];
+
+/// Before this version, `v0.l` is the name of a symbol.
+const FIRST_WITH_HALVES: u8 = 18;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -22,6 +24,8 @@ pub enum Value {
     /// `[v0, v3]`, the address of an image.
     List {
         length: usize,
+        /// In all its elements, if each is known.
+        registers: Option<u32>,
         ends_in_tuple: bool,
         is_consecutive: bool,
     },
@@ -31,6 +35,8 @@ pub enum Value {
     Float(f64),
     /// A number whose value is not known.
     Expression,
+    /// An expression with a name that is not defined so far, which is left to the linker.
+    Symbol,
     Unknown,
 }
 
@@ -52,6 +58,20 @@ pub struct Modifier {
     pub value: Option<i64>,
 }
 
+impl Modifier {
+    pub fn new(range: Range<usize>, key: &str, has_value: bool, value: Option<i64>) -> Self {
+        Self { range, key: key.to_owned(), has_value, value }
+    }
+}
+
+/// What is wrong on every GPU.
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub range: Range<usize>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
 /// A word to look up in the table of words.
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -66,29 +86,38 @@ pub struct Reading {
     pub operands: Vec<Operand>,
     pub modifiers: Vec<Modifier>,
     pub words: Vec<Word>,
-    /// What is wrong on every GPU. The reading ends there.
-    pub error: Option<(Range<usize>, String)>,
+    /// The reading ends there.
+    pub error: Option<Error>,
+    /// Whether the error is that a number is needed, and an undefined name stands for it.
+    pub lacks_value: bool,
     /// Some of the text was not understood, so there may be more operands and modifiers.
     pub is_partial: bool,
 }
 
-/// Reads the instruction in `text[within]`.
-pub fn read(text: &str, within: Range<usize>, symbols: &mut dyn Symbols) -> Reading {
+impl Reading {
+    pub fn modifier(&self, key: &str) -> Option<&Modifier> {
+        self.modifiers.iter().find(|modifier| modifier.key == key)
+    }
+}
+
+/// Reads the instruction in `text[within]`, as that version of Clang does.
+pub fn read(text: &str, within: Range<usize>, symbols: &mut dyn Symbols, version: u8) -> Reading {
     let text = &text[..within.end];
     let (mnemonic, rest) = first_word(text[within.start..].trim_start());
     let mut reader =
-        Reader { text, rest, mnemonic: mnemonic.to_ascii_lowercase(), symbols, reading: Reading::default() };
+        Reader { text, rest, mnemonic: lower_case(mnemonic), symbols, version, reading: Reading::default() };
     let is_read = !rest.contains('\\') && reader.all().is_some();
     Reading { is_partial: !is_read, ..reader.reading }
 }
 
-/// Each method that returns `None` has met text that it does not understand.
+/// Each method that returns `None` has met an error, or text that it does not understand.
 pub(super) struct Reader<'a> {
     text: &'a str,
     pub rest: &'a str,
-    pub mnemonic: String,
-    symbols: &'a mut dyn Symbols,
-    reading: Reading,
+    pub mnemonic: Cow<'a, str>,
+    pub symbols: &'a mut dyn Symbols,
+    pub version: u8,
+    pub reading: Reading,
 }
 
 impl<'a> Reader<'a> {
@@ -100,12 +129,36 @@ impl<'a> Reader<'a> {
         start..self.text[..self.at()].trim_end().len().max(start)
     }
 
+    pub fn follows_comma(&self) -> bool {
+        self.text[..self.at()].trim_end().ends_with(',')
+    }
+
     pub fn eat(&mut self, text: &str) -> bool {
         self.rest.strip_prefix(text).inspect(|rest| self.rest = rest.trim_start()).is_some()
     }
 
-    fn expect(&mut self, text: &str) -> Option<()> {
-        self.eat(text).then_some(())
+    pub fn is_at_call(&self) -> bool {
+        let (name, after) = first_word(self.rest);
+        name.starts_with(char::is_alphabetic) && after.starts_with('(')
+    }
+
+    /// Reads `name(`.
+    pub fn eat_call(&mut self, name: &str) -> bool {
+        let is_there = self.rest.strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with('('));
+        is_there && self.eat(name) && self.eat("(")
+    }
+
+    pub fn expect(&mut self, text: &str, error: &str) -> Option<()> {
+        if self.eat(text) { Some(()) } else { self.malformed(self.at(), error) }
+    }
+
+    pub fn name(&mut self, error: &str) -> Option<&'a str> {
+        let name = first_word(self.rest).0;
+        if !name.starts_with(char::is_alphabetic) {
+            return self.malformed(self.at(), error);
+        }
+        self.eat(name);
+        Some(name)
     }
 
     pub fn note_word(&mut self, start: usize, text: &str, value: Option<i64>) {
@@ -113,32 +166,66 @@ impl<'a> Reader<'a> {
     }
 
     pub fn fail<T>(&mut self, start: usize, message: &str) -> Option<T> {
-        self.reading.error = Some((self.since(start), message.to_owned()));
+        self.reading.error =
+            Some(Error { range: self.since(start), message: message.to_owned(), help: None });
         None
     }
 
-    /// The outer `None` is for bad syntax, and the inner for a value that is not known.
-    pub fn expression(&mut self) -> Option<Option<i64>> {
-        let (value, rest) = expression::prefix(self.rest, self.symbols)?;
-        self.rest = rest.trim_start();
-        Some(value)
+    pub fn fail_with_help<T>(&mut self, start: usize, message: &str, help: String) -> Option<T> {
+        self.reading.error =
+            Some(Error { range: self.since(start), message: message.to_owned(), help: Some(help) });
+        None
+    }
+
+    /// An error in the syntax, which counts only if no part of the text is unknown.
+    pub fn malformed<T>(&mut self, start: usize, message: &str) -> Option<T> {
+        let is_register =
+            |after_percent: &str| after_percent.trim_start_matches(char::is_numeric).starts_with('@');
+        if self.text.split('%').skip(1).all(is_register) { self.fail(start, message) } else { None }
+    }
+
+    fn expression(&mut self) -> Option<Number> {
+        match expression::prefix(self.rest, self.symbols) {
+            Ok((value, rest)) => {
+                self.rest = rest.trim_start();
+                Some(value)
+            }
+            Err(message) => self.malformed(self.at(), message),
+        }
+    }
+
+    /// A number that the assembler must know at once. The inner `None` is for one that is not known here.
+    pub fn absolute(&mut self) -> Option<Option<i64>> {
+        self.absolute_or("expected absolute expression")
+    }
+
+    pub fn absolute_or(&mut self, error: &str) -> Option<Option<i64>> {
+        let (start, name) = (self.at(), first_word(self.rest).0);
+        let is_register = !name.is_empty() && !name.contains('%') && registers::starts_with_one(self.rest);
+        if is_register && !self.symbols.is_defined(name) {
+            self.eat(name);
+            return self.fail_with_help(start, error, "this takes a number, and no register".to_owned());
+        }
+        let number = self.expression()?;
+        if number != Number::Undefined {
+            return Some(number.known());
+        }
+        if self.text[start..self.at()].contains('%') {
+            let help = "this takes a number, so its constraint must be \"n\" or \"i\"".to_owned();
+            return self.fail_with_help(start, error, help);
+        }
+        self.reading.lacks_value = true;
+        self.fail(start, error)
     }
 
     fn all(&mut self) -> Option<()> {
-        if is_listed(TAKE_COUNTERS, &self.mnemonic) && self.is_at_call() {
-            return self.counters();
-        }
         while !self.rest.is_empty() {
-            let (name, after) = first_word(self.rest);
-            if name.starts_with(char::is_alphabetic) && after.starts_with(':') {
-                self.modifier_with_value(name)?;
-            } else if self.is_flag_here(name) {
-                self.flag(name);
-            } else if name.strip_prefix("no").is_some_and(|name| self.is_flag_here(name)) {
-                self.eat(name);
-            } else {
+            if !self.modifier()? {
                 let (start, mut wrappers) = (self.at(), Vec::new());
-                let value = self.wrapped_value(&mut wrappers)?;
+                let value = match Packed::of(&self.mnemonic, self.reading.operands.len()) {
+                    Some(packed) => self.packed(packed)?,
+                    None => self.wrapped_value(&mut wrappers)?,
+                };
                 self.reading.operands.push(Operand { range: self.since(start), value, wrappers });
             }
             self.eat(",");
@@ -146,175 +233,100 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn is_at_call(&self) -> bool {
-        let (name, after) = first_word(self.rest);
-        name.starts_with(char::is_alphabetic) && after.starts_with('(')
-    }
-
-    /// A flag's name may be a register's too (`a16`, `scc`), or a symbol's (`s_branch done`).
-    fn is_flag_here(&mut self, name: &str) -> bool {
-        let before = self.text[..self.at()].trim_end();
-        let may_be_operand = before.ends_with(',') || self.reading.operands.is_empty() && name != "gds";
-        let may_be_other =
-            is_listed("a16 scc done high lds nt nv da vm", name) || self.symbols.is_defined(name);
-        is_flag(name) && !(may_be_operand && may_be_other)
-    }
-
-    fn flag(&mut self, name: &str) {
-        let start = self.at();
-        self.eat(name);
-        let key = modifier_key(name, "").to_owned();
-        self.reading.modifiers.push(Modifier {
-            range: self.since(start),
-            key,
-            has_value: false,
-            value: None,
-        });
-    }
-
-    /// `offset:16`, `op_sel:[0,1]`, `dim:2D`
-    fn modifier_with_value(&mut self, name: &str) -> Option<()> {
-        let range = self.at()..self.at() + name.len();
-        self.eat(name);
-        self.eat(":");
-        let word = first_word(self.rest).0;
-        let value = if name == "format" && self.rest.starts_with('[') {
-            self.format_names()?
-        } else if self.eat("[") {
-            self.bits()?
-        } else if is_listed("dim th scope dst_sel dst_unused src0_sel src1_sel", name)
-            || name.starts_with("matrix_")
-        {
-            self.eat(word);
-            None
-        } else {
-            self.expression()?
-        };
-        // The default is taken wherever a cache policy is.
-        let key = if word == "TH_DEFAULT" { "scope" } else { modifier_key(name, word) };
-        if name.contains('%') || name == "th" && word.contains('%') {
-            return None;
-        }
-        if let Some(message) = value_error(name, word, value) {
-            return self.fail(range.start, &message);
-        }
-        self.reading.modifiers.push(Modifier { range, key: key.to_owned(), has_value: true, value });
-        Some(())
-    }
-
-    /// `0,1,1]`, which gives 6.
-    fn bits(&mut self) -> Option<Option<i64>> {
-        let mut bits = Some(0);
-        for index in 0..8 {
-            bits = bits.zip(self.expression()?).map(|(bits, element)| bits | (element & 1) << index);
-            if !self.eat(",") {
-                break;
-            }
-        }
-        self.expect("]").map(|()| bits)
-    }
-
-    /// `[BUF_DATA_FORMAT_32, BUF_NUM_FORMAT_FLOAT]`
-    fn format_names(&mut self) -> Option<Option<i64>> {
-        let (start, (list, rest)) = (self.at(), self.rest[1..].split_once(']')?);
-        self.rest = rest.trim_start();
-        let mut names: Vec<_> = list.split(',').map(str::trim).collect();
-        names.sort_unstable();
-        if !list.contains('%') {
-            self.note_word(start, &names.join(","), None);
-        }
-        Some(None)
-    }
-
-    /// `vmcnt(0) & lgkmcnt(1)`
-    fn counters(&mut self) -> Option<()> {
-        let first = self.at();
-        while !self.rest.is_empty() && self.mnemonic != "s_delay_alu" {
-            let (start, name) = (self.at(), first_word(self.rest).0);
-            self.eat(name);
-            self.expect("(")?;
-            let value = self.expression()?;
-            self.expect(")")?;
-            // With `_sat`, a value that is too large stands for the largest.
-            let (counter, value) = name.strip_suffix("_sat").map_or((name, value), |counter| (counter, None));
-            let is_known = match self.mnemonic.as_str() {
-                "s_waitcnt" => is_listed("vmcnt expcnt lgkmcnt", counter),
-                _ => counter.starts_with("depctr_"),
-            };
-            if !is_known && !name.contains('%') {
-                return self.fail(start, &format!("invalid counter name {name}"));
-            }
-            self.note_word(start, counter, value);
-            let _ = self.eat("&") || self.eat(",");
-        }
-        let range = first..self.text.len();
-        self.reading.operands.push(Operand { range, value: Value::Expression, wrappers: Vec::new() });
-        Some(())
-    }
-
     /// `-|v0|`, `sext(v0)`
     fn wrapped_value(&mut self, wrappers: &mut Vec<&'static str>) -> Option<Value> {
-        let call = WRAPPERS.into_iter().find(|&name| first_word(self.rest).0 == name && self.is_at_call());
-        let negates = self.rest.strip_prefix('-').map(str::trim_start).is_some_and(|rest| {
+        let negated = self.rest.strip_prefix('-').map(str::trim_start);
+        if negated.is_some_and(|rest| rest.starts_with('-')) && self.mnemonic.ends_with("f32") {
+            return self.malformed(self.at(), "invalid syntax, expected 'neg' modifier");
+        }
+        let negates = negated.is_some_and(|rest| {
             rest.starts_with('|') || first_word(rest).0 == "abs" || registers::starts_with_one(rest)
         });
-        let (wrapper, closer) = match call {
-            _ if wrappers.len() > WRAPPERS.len() => return None,
-            Some(name) if self.eat(name) && self.eat("(") => (name, ")"),
-            _ if negates && self.eat("-") => ("neg", ""),
-            _ if self.eat("|") => ("abs", "|"),
-            _ => return self.value(wrappers.last() == Some(&"abs")),
+        let (wrapper, closer, error) = match WRAPPERS.into_iter().find(|name| self.eat_call(name)) {
+            _ if wrappers.len() > WRAPPERS.len() => {
+                return self.malformed(self.at(), "failed parsing operand.");
+            }
+            Some(name) => (name, ")", "expected closing parentheses"),
+            None if negates && self.eat("-") => ("neg", "", ""),
+            None if self.eat("|") => ("abs", "|", "expected vertical bar"),
+            None => return self.value(wrappers.last() == Some(&"abs")),
         };
         wrappers.push(wrapper);
         let value = self.wrapped_value(wrappers)?;
-        self.expect(closer).map(|()| value)
+        self.expect(closer, error).map(|()| value)
     }
 
     /// Between bars, `|` ends a number.
     fn value(&mut self, may_be_between_bars: bool) -> Option<Value> {
         let (start, name) = (self.at(), first_word(self.rest).0);
         if self.mnemonic.starts_with("exp") && self.reading.operands.is_empty() {
-            self.eat(name);
-            let target = if name == "pos4" { name } else { name.trim_end_matches(char::is_numeric) };
-            self.note_word(start, &format!("exp {target}"), None);
-            return Some(Value::Keyword(Kind::Word("mrt0")));
+            return self.export_target(name);
         }
-        if registers::starts_with_one(self.rest) {
+        let is_unknown_half = self.version < FIRST_WITH_HALVES && name.contains('.') && !name.contains('%');
+        if registers::starts_with_one(self.rest) && !is_unknown_half {
             return registers::read(self);
         }
         if let Some(kind) = keyword(name) {
             self.eat(name);
+            if let Some(message) = attribute_error(name, self.version).filter(|_| kind == Kind::ATTRIBUTE) {
+                return self.malformed(start, message);
+            }
             return Some(Value::Keyword(kind));
         }
         if let Some((value, rest)) = float(self.rest) {
             self.rest = rest.trim_start();
             return Some(Value::Float(value));
         }
-        if is_listed("hwreg sendmsg", name) && self.is_at_call() {
-            self.note_first_argument();
+        if let Some(function) = words::LITERAL_FUNCTIONS.into_iter().find(|name| self.eat_call(name)) {
+            return self.forced_literal(start, function);
         }
         let is_placeholder = name.contains('%') || self.rest.starts_with("-%");
-        let value = match self.rest.split_once('|').filter(|_| may_be_between_bars) {
+        let number = match self.rest.split_once('|').filter(|_| may_be_between_bars) {
             Some((inner, _)) if !inner.contains(')') => {
                 self.eat(inner);
-                expression::evaluate(inner, self.symbols)
+                expression::evaluate(inner, self.symbols).map_or(Number::Unknown, Number::Known)
             }
             _ => self.expression()?,
         };
-        Some(if is_placeholder { Value::Unknown } else { value.map_or(Value::Expression, Value::Integer) })
+        Some(match number {
+            Number::Known(value) => Value::Integer(value),
+            Number::Unknown if is_placeholder => Value::Unknown,
+            Number::Unknown => Value::Expression,
+            Number::Undefined => Value::Symbol,
+        })
     }
 
-    /// `hwreg(HW_REG_MODE, 0, 4)`
-    fn note_first_argument(&mut self) {
-        let arguments = first_word(self.rest).1[1..].trim_start();
-        let (start, name) = (self.text.len() - arguments.len(), first_word(arguments).0);
-        if words::family(name).is_some() && !name.contains('%') && !self.symbols.is_defined(name) {
-            self.reading.words.push(Word {
-                range: start..start + name.len(),
-                text: name.to_owned(),
-                value: None,
-            });
+    fn export_target(&mut self, name: &str) -> Option<Value> {
+        let start = self.at();
+        self.eat(name);
+        let target = if name == "pos4" { name } else { name.trim_end_matches(char::is_numeric) };
+        let count = match target {
+            "mrtz" | "null" | "prim" | "pos4" => None,
+            "mrt" => Some(8),
+            "pos" => Some(4),
+            "param" => Some(32),
+            "dual_src_blend" => Some(2),
+            _ => Some(0),
+        };
+        if count.is_some_and(|count| !name[target.len()..].parse::<u8>().is_ok_and(|it| it < count)) {
+            return self.malformed(start, "invalid exp target");
         }
+        self.note_word(start, &format!("exp {target}"), None);
+        Some(Value::Keyword(Kind::Word("mrt0")))
+    }
+
+    /// What follows `lit(`.
+    fn forced_literal(&mut self, start: usize, function: &str) -> Option<Value> {
+        // A scalar instruction passes over `lit64` where the GPU lacks it.
+        self.note_word(start, if self.mnemonic.starts_with("s_") { "lit" } else { function }, None);
+        match float(self.rest) {
+            Some((_, rest)) => self.rest = rest.trim_start(),
+            None if registers::starts_with_one(self.rest) => {
+                return self.fail(self.at(), "expected immediate with lit modifier");
+            }
+            None => drop(self.expression()?),
+        }
+        self.expect(")", "expected closing parentheses").map(|()| Value::Expression)
     }
 }
 
@@ -322,7 +334,22 @@ fn keyword(name: &str) -> Option<Kind> {
     match name {
         "off" => Some(Kind::Word("off")),
         "p0" | "p10" | "p20" => Some(Kind::Word("p10")),
-        _ => (name.starts_with("attr") && name.contains('.')).then_some(Kind::ATTRIBUTE),
+        _ => {
+            (name.starts_with("attr") && name.contains('.') && !name.contains('_')).then_some(Kind::ATTRIBUTE)
+        }
+    }
+}
+
+/// For `attr0.x`.
+fn attribute_error(name: &str, version: u8) -> Option<&'static str> {
+    let (number, channel) = name.strip_prefix("attr")?.rsplit_once('.')?;
+    match number.parse::<u8>() {
+        _ if !matches!(channel, "x" | "y" | "z" | "w") => {
+            Some("invalid or missing interpolation attribute channel")
+        }
+        Err(_) => Some("invalid or missing interpolation attribute number"),
+        Ok(number) if number <= if version < 17 { 63 } else { 32 } => None,
+        Ok(_) => Some("out of bounds interpolation attribute number"),
     }
 }
 

@@ -2,6 +2,10 @@
 //!
 //! An operand of an `asm` statement is written `%2@v4` here: operand 2, in four vector registers.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::kind::{File, Kind};
 use super::operands::{Reader, Value};
 use super::statements::first_word;
@@ -70,7 +74,10 @@ pub enum Identity {
 
 /// The register's own spelling, its kind, and its word in the table of words.
 pub fn named(name: &str) -> Option<(&'static str, Kind, &'static str)> {
-    let &(names, kind, word) = NAMED.iter().find(|(names, ..)| names.split(' ').any(|it| it == name))?;
+    static ROWS: LazyLock<FxHashMap<&str, (&str, &str, &str)>> = LazyLock::new(|| {
+        NAMED.into_iter().flat_map(|row| row.0.split(' ').map(move |name| (name, row))).collect()
+    });
+    let &(names, kind, word) = ROWS.get(name)?;
     let own = |it: &&str| *it == name || it.strip_prefix("src_") == Some(name);
     Some((names.rsplit(' ').find(own)?, Kind::parse(kind), word))
 }
@@ -106,7 +113,14 @@ fn single(reader: &mut Reader) -> Option<Value> {
         }
         return Some(Value::Register(Register { kind, first: None, identity: Identity::Named(spelling) }));
     }
-    let Some((prefix, file, digits)) = numbered else { return asm_operand(name) };
+    let Some((prefix, file, digits)) = numbered else {
+        // Text that runs on after an operand, as in `%0.x`, makes it the name of a symbol.
+        return Some(asm_operand(name).unwrap_or(if name.contains("%?") {
+            Value::Unknown
+        } else {
+            Value::Symbol
+        }));
+    };
     let (first, last, is_half) = if digits.is_empty() {
         bracketed(reader)?
     } else {
@@ -128,9 +142,10 @@ fn single(reader: &mut Reader) -> Option<Value> {
 /// `[4:7]` or `[4].h`: the first, the last, and whether it is a half.
 fn bracketed(reader: &mut Reader) -> Option<(Option<i64>, Option<i64>, bool)> {
     reader.eat("[");
-    let first = reader.expression()?;
-    let last = if reader.eat(":") { reader.expression()? } else { first };
-    reader.eat("]").then(|| (first, last, reader.eat(".l") || reader.eat(".h")))
+    let first = reader.absolute()?;
+    let last = if reader.eat(":") { reader.absolute()? } else { first };
+    reader.expect("]", "expected a closing square bracket")?;
+    Some((first, last, reader.eat(".l") || reader.eat(".h")))
 }
 
 fn check_range(reader: &mut Reader, start: usize, prefix: &str, (first, count): (u32, u32)) -> Option<()> {
@@ -172,19 +187,35 @@ fn asm_operand(name: &str) -> Option<Value> {
 
 /// `[s0, s1]` is `s[0:1]`, but the address of an image may have any registers.
 fn list(reader: &mut Reader) -> Option<Value> {
+    let is_image = reader.mnemonic.starts_with("image_") || reader.mnemonic.starts_with("bvh");
     reader.eat("[");
     let mut elements = Vec::new();
-    while !reader.eat("]") {
-        if !starts_with_one(reader.rest) || reader.rest.starts_with('[') {
+    loop {
+        if !starts_with_one(reader.rest) {
+            return reader.malformed(reader.at(), "expected a register or a list of registers");
+        }
+        // The address of an image may hold lists, which are left unread.
+        if reader.rest.starts_with('[') {
             return None;
         }
-        elements.push(single(reader)?);
-        reader.eat(",");
+        let (start, element) = (reader.at(), single(reader)?);
+        if let Some(message) = list_error(elements.last(), &element).filter(|_| !is_image) {
+            return reader.fail(start, message);
+        }
+        elements.push(element);
+        if !reader.eat(",") {
+            reader.expect("]", "expected a comma or a closing square bracket")?;
+            break;
+        }
     }
     Some(match &elements[..] {
         [only] => only.clone(),
-        [_, .., last] if reader.mnemonic.starts_with("image_") => {
+        [_, .., last] if is_image => {
             let first = |value: &Value| if let Value::Register(it) = value { it.first } else { None };
+            let count = |value: &Value| match value {
+                Value::Register(Register { kind: Kind::Registers(_, count), .. }) => Some(*count),
+                _ => None,
+            };
             let follows = |pair: &[Value]| {
                 first(&pair[0]).zip(first(&pair[1])).is_none_or(|(a, b)| b.checked_sub(a) == Some(1))
             };
@@ -192,6 +223,7 @@ fn list(reader: &mut Reader) -> Option<Value> {
                 matches!(last, Value::Register(Register { kind: Kind::Registers(_, 2..), .. }));
             Value::List {
                 length: elements.len(),
+                registers: elements.iter().map(count).sum(),
                 ends_in_tuple,
                 is_consecutive: elements.windows(2).all(follows),
             }
@@ -203,11 +235,37 @@ fn list(reader: &mut Reader) -> Option<Value> {
     })
 }
 
+/// For the next element of a list that is one tuple.
+fn list_error(previous: Option<&Value>, element: &Value) -> Option<&'static str> {
+    let Value::Register(element) = element else { return None };
+    if matches!(element.kind, Kind::Registers(_, 2..) | Kind::Word("vcc" | "exec")) {
+        return Some("expected a single 32-bit register");
+    }
+    let Value::Register(previous) = previous? else { return None };
+    match (previous.identity, element.identity) {
+        (Identity::AsmOperand(_), _) | (_, Identity::AsmOperand(_)) => None,
+        (Identity::Numbered(file, a), Identity::Numbered(other, b)) if file[..1] == other[..1] => {
+            (b != a + 1).then_some("registers in a list must have consecutive indices")
+        }
+        (Identity::Named(low), Identity::Named(high)) => {
+            let is_pair = low.strip_suffix("_lo").is_some_and(|it| Some(it) == high.strip_suffix("_hi"));
+            (!is_pair).then_some("register does not fit in the list")
+        }
+        _ => Some("registers in a list must be of the same kind"),
+    }
+}
+
 /// The words that the assembler checks after it has found a form.
 pub fn late_word(mnemonic: &str, slot: usize, (first, count): (u32, u32)) -> Option<&'static str> {
+    if first % 2 == 0 {
+        return None;
+    }
+    if mnemonic.starts_with("ds_gws") {
+        return Some(words::ODD_GWS_DATA);
+    }
     // The 96-bit result of a transposing load is the one tuple that may start anywhere.
     let is_exempt = count == 3 && (mnemonic.contains("_tr_b6") || mnemonic.contains("_tr6_"));
     let word =
         if mnemonic.starts_with("v_") && slot > 0 { words::ODD_TUPLE } else { words::ODD_TUPLE_IN_MEMORY };
-    (count > 1 && first % 2 == 1 && !is_exempt).then_some(word)
+    (count > 1 && !is_exempt).then_some(word)
 }

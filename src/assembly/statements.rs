@@ -1,5 +1,6 @@
-//! Splits assembly into statements, without comments, labels or metadata.
+//! Splits assembly into statements, without comments or metadata. A label is a statement of its own.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// What kind of text is checked. For `asm`, it is the value of the string, with its escapes resolved.
@@ -21,14 +22,15 @@ pub struct Statement {
 }
 
 impl Statement {
-    pub fn head_length(&self) -> usize {
-        head_length(&self.text)
+    pub fn label(&self) -> Option<&str> {
+        self.text
+            .strip_suffix(':')
+            .filter(|_| without_labels(&self.text).is_empty())
+            .map(|it| unquoted(it.trim_end()))
     }
 
-    /// Where a part of `text` is in the checked text, as nearly as can be said.
-    pub fn range_of(&self, part: Range<usize>) -> Range<usize> {
-        let origin = self.origin.clone().unwrap_or_default();
-        if self.is_as_written { origin.start + part.start..origin.start + part.end } else { origin }
+    pub fn head_length(&self) -> usize {
+        head_length(&self.text)
     }
 }
 
@@ -38,7 +40,7 @@ fn head_length(statement: &str) -> usize {
 }
 
 /// The directives between which the lines are not statements, after their `.` or `.end_`.
-const DATA_BLOCKS: [&str; 4] =
+pub const DATA_BLOCKS: [&str; 4] =
     ["amd_amdgpu_hsa_metadata", "amd_kernel_code_t", "amdgpu_metadata", "amdgpu_pal_metadata"];
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -53,25 +55,30 @@ fn blanked(text: &str, syntax: Syntax) -> String {
         blank_other_dialects(&mut bytes);
     }
     blank_comments(&mut bytes);
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8(bytes).expect("only whole characters are blanked")
 }
 
 pub fn split(text: &str, syntax: Syntax) -> Vec<Statement> {
     let text = blanked(text, syntax);
-    let (mut statements, mut line_end, mut open_block) = (Vec::new(), 0, None);
-    for line in text.split_inclusive(['\n', '\r']) {
-        line_end += line.len();
-        let rest = without_labels(line);
-        let (word, _) = first_word(rest);
-        match open_block {
-            Some(block) => open_block = (word.strip_prefix(".end_") != Some(block)).then_some(block),
-            None if rest.is_empty() || rest.starts_with('#') => {}
-            None => {
-                open_block = DATA_BLOCKS.into_iter().find(|&block| word.strip_prefix('.') == Some(block));
-                let start = line_end - rest.len();
-                let origin = Some(start..start + head_length(rest));
-                statements.push(Statement { text: rest.trim_end().to_owned(), origin, is_as_written: true });
-            }
+    let (mut statements, mut line_start, mut open_block) = (Vec::new(), 0, None);
+    for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        let (start, line) = (line_start, text[line_start..end].trim_ascii_end());
+        line_start = end + 1;
+        if let Some(block) = open_block {
+            open_block =
+                (first_word(line.trim_start()).0.strip_prefix(".end_") != Some(block)).then_some(block);
+            continue;
+        }
+        let mut rest = line.trim_start();
+        while !rest.is_empty() && !rest.starts_with('#') {
+            let (start, after) = (start + line.len() - rest.len(), after_label(rest).unwrap_or_default());
+            let text = rest[..rest.len() - after.len()].trim_end();
+            open_block = text
+                .strip_prefix('.')
+                .and_then(|name| DATA_BLOCKS.into_iter().find(|it| *it == first_word(name).0));
+            let origin = Some(start..start + head_length(text));
+            statements.push(Statement { text: text.to_owned(), origin, is_as_written: true });
+            rest = after;
         }
     }
     statements
@@ -99,7 +106,9 @@ fn blank_other_dialects(bytes: &mut [u8]) {
 
 fn blank_comments(bytes: &mut [u8]) {
     let mut at = 0;
-    while at < bytes.len() {
+    let may_start_one = |byte: &u8| matches!(byte, b';' | b'/' | b'#' | b'"');
+    while let Some(plain) = bytes[at..].iter().position(may_start_one) {
+        at += plain;
         let rest = &bytes[at..];
         let line = || memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let starts_line =
@@ -130,32 +139,41 @@ fn string_length(string: &[u8]) -> usize {
 }
 
 pub fn is_name_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_.$@".contains(c)
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '@' | '?')
 }
 
 /// The name that `text` starts with, which may hold `%=`, `%?`, `%0`, `\argument` and `\()`, and what follows it.
 pub fn first_word(text: &str) -> (&str, &str) {
-    let mut rest = text;
+    let (bytes, mut end) = (text.as_bytes(), 0);
     loop {
-        rest = rest.trim_start_matches(is_name_char);
-        match ["%=", "%?", "%", "\\()", "\\"].iter().find_map(|mark| rest.strip_prefix(mark)) {
-            Some(after) => rest = after,
-            None => return (&text[..text.len() - rest.len()], rest.trim_start()),
-        }
+        end += match bytes[end..] {
+            [byte, ..] if is_name_char(byte.into()) => 1,
+            [b'%', b'=' | b'?', ..] => 2,
+            [b'\\', b'(', b')', ..] => 3,
+            [b'%' | b'\\', ..] => 1,
+            _ => return (&text[..end], text[end..].trim_start()),
+        };
     }
 }
 
-pub fn without_labels(mut line: &str) -> &str {
-    loop {
-        line = line.trim_start();
-        let after_name = match line.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
-            Some((_, rest)) => rest.trim_start(),
-            None => first_word(line).1,
-        };
-        match after_name.strip_prefix(':') {
-            Some(rest) => line = rest,
-            None => return line,
-        }
+/// What follows the label that the text starts with.
+fn after_label(text: &str) -> Option<&str> {
+    let after_name = match text.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
+        Some((_, rest)) => rest.trim_start(),
+        None => first_word(text).1,
+    };
+    after_name.strip_prefix(':').map(str::trim_start)
+}
+
+pub fn without_labels(line: &str) -> &str {
+    std::iter::successors(Some(line.trim_start()), |rest| after_label(rest)).last().unwrap_or_default()
+}
+
+pub fn lower_case(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        word.to_ascii_lowercase().into()
+    } else {
+        word.into()
     }
 }
 

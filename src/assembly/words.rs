@@ -15,6 +15,21 @@ pub const ODD_TUPLE_IN_MEMORY: &str = "v[3:4] in memory";
 /// Stands for an image's address in consecutive registers.
 pub const IMAGE_TUPLE: &str = "image v[0:1]";
 
+/// Stands for the data of a `ds_gws` instruction in an odd register.
+pub const ODD_GWS_DATA: &str = "v3 in gws";
+/// The next two are probed with values.
+pub const HWREG_NUMBER: &str = "hwreg id";
+pub const MESSAGE_NUMBER: &str = "sendmsg id";
+pub const HWREG_IN_BRACES: &str = "hwreg {}";
+pub const HOST_TRAP_ACK: &str = "SYSMSG_OP_HOST_TRAP_ACK";
+pub const SWIZZLE_FFT: &str = "swizzle FFT";
+pub const SWIZZLE_ROTATE: &str = "swizzle ROTATE";
+/// These can only be the second half of a dual issue, so they are no mnemonics.
+pub const ONLY_SECOND: [&str; 4] =
+    ["v_dual_and_b32", "v_dual_bitop2_b32", "v_dual_max_i32", "v_dual_min_i32"];
+/// They make a literal of a number that could be inline.
+pub const LITERAL_FUNCTIONS: [&str; 2] = ["lit", "lit64"];
+
 /// A field with its value, as in `.amdhsa_wavefront_size32 1`, belongs to none.
 pub fn family(word: &str) -> Option<&'static str> {
     NAME_FAMILIES.into_iter().find(|start| word.starts_with(start) && !word.contains(' '))
@@ -40,14 +55,17 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn covers(self, value: Option<i64>) -> bool {
-        self.from.is_none_or(|from| value.is_some_and(|value| value >= from))
+        self.from.is_none_or(|from| value.is_some_and(|value| value >= from || value < 0))
     }
 
     /// The table's message names the word that was probed.
     pub fn message_for(self, word: &str, written: &str) -> String {
         match (family(word), self.message.strip_prefix(word)) {
             (Some(family), _) => self.message.replace(&any_other(family), word),
-            (None, Some(rest)) if rest.starts_with(" register") => format!("{written}{rest}"),
+            (None, Some(rest)) if rest.starts_with(" register") => {
+                // The assembler says `src_vccz` to `vccz`.
+                format!("{}{rest}", if word.starts_with("src_") { word } else { written })
+            }
             _ => self.message.to_owned(),
         }
     }
@@ -68,7 +86,9 @@ pub fn help(toolchain: &Toolchain, word: &str, written: &str, refusal: Refusal, 
     }
     let is_taken = |other: &&str| self::refusal(toolchain, other, target).is_none_or(|it| it.from.is_some());
     match (word, word.split_once(' ')) {
-        (ODD_TUPLE | ODD_TUPLE_IN_MEMORY, _) => format!("{written} must start at an even register"),
+        (ODD_TUPLE | ODD_TUPLE_IN_MEMORY | ODD_GWS_DATA, _) => {
+            format!("{written} must start at an even register")
+        }
         (IMAGE_TUPLE, _) => format!("{written} must be a list, such as [v0, v1]"),
         (_, Some(("without", field))) => format!("the descriptor needs '{field}'"),
         (_, Some((field, _))) if field.starts_with('.') => {

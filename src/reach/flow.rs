@@ -4,7 +4,7 @@ use super::certainty::Outcome;
 use super::linkage::merged_specifiers;
 use super::switch::{has_case, has_label};
 use super::walk::Walker;
-use super::{Certainty, Liveness, Usage, Used};
+use super::{Certainty, Liveness, Used};
 use crate::sema::{Declared, Env, Function, Node, Op, Unresolved, last_part};
 use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{Decl, Expr, ExprKind, Pos, Span, Specifiers, Stmt, StmtKind};
@@ -210,9 +210,7 @@ impl<'a> Walker<'_, '_, 'a> {
                         && !asm.outputs.is_empty()
                         && asm.outputs.iter().all(|it| self.is_unread_local(it.value, scope, statement.span));
                     let liveness = if is_unused { Liveness::Removable } else { Liveness::Live };
-                    self.at_most(liveness, |walker| {
-                        walker.record(asm.at, Used::Asm(asm, scope, Usage::default()))
-                    });
+                    self.at_most(liveness, |walker| walker.record(asm.at, Used::Asm(asm, scope)));
                 }
                 asm.outputs
                     .iter()

@@ -33,6 +33,7 @@ pub use doubt::{Doubt, launchers};
 pub use graph::{Graph, Link, VertexId, Walks};
 pub use mentions::{Mentions, has_any_within, within};
 pub use name_filter::NameFilter;
+pub use optimizer::{AsmInput, Inlined, InputValue};
 pub use suspects::{Suspects, Watch};
 
 use crate::sema::{BuiltinCall, Call, Category, Class, Demands, Env, Fail, Function, Ty, Variable};
@@ -101,13 +102,14 @@ pub struct Use<'a> {
     pub function: Option<&'a Function<'a>>,
     pub certainty: Certainty<'a>,
     pub statement: Span,
+    /// For an `asm` statement, what its callers make of its inputs.
+    pub inlined: &'a [Inlined<'a>],
 }
 
 #[derive(Clone, Copy)]
 pub enum Used<'a> {
     Builtin(&'a BuiltinCall<'a>, Usage),
-    /// The arguments of the usage are its inputs.
-    Asm(&'a Asm<'a>, Env<'a>, Usage),
+    Asm(&'a Asm<'a>, Env<'a>),
     /// Under [`Watch::CALLS`], written or implicit.
     Call(&'a Call<'a>, Usage),
     /// Under [`Watch::CONSTRUCT`]. The site is outside the statements and declarations within.

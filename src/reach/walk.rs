@@ -3,7 +3,7 @@
 use super::flow::Jumps;
 use super::instance_filter::InstanceFilter;
 use super::openmp::Offloading;
-use super::{Certainty, Edge, Emittable, Escaped, Facts, Liveness, NameFilter, Usage, Use, Used, Watch};
+use super::{Certainty, Edge, Emittable, Escaped, Facts, Liveness, NameFilter, Use, Used, Watch};
 use crate::sema::{Call, Env, Function, Sema, Ty};
 use crate::source::sym;
 use crate::syntax::ast::{Decl, DeclKind, ItemId, Pos, Span, Specifiers, Stmt, StmtKind};
@@ -108,9 +108,7 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
         for &decl in self.sema.declarations(item) {
             self.statement = span;
             match (decl.kind, self.sema.declared_by(item, decl)) {
-                (DeclKind::Asm(asm), Ok(declared)) => {
-                    self.record(asm.at, Used::Asm(asm, declared.home, Usage::default()))
-                }
+                (DeclKind::Asm(asm), Ok(declared)) => self.record(asm.at, Used::Asm(asm, declared.home)),
                 _ if decl.specifiers.contains(Specifiers::INSTANTIATION)
                     && let Err(why) = self.sema.instantiated_by(item, decl) =>
                 {
@@ -125,7 +123,7 @@ impl<'w, 'h, 'a> Walker<'w, 'h, 'a> {
 
     pub fn record(&mut self, site: Pos, what: Used<'a>) {
         let (function, certainty, statement) = (self.function, self.here, self.statement);
-        self.facts.uses.push(Use { site, what, function, certainty, statement });
+        self.facts.uses.push(Use { site, what, function, certainty, statement, inlined: &[] });
     }
 
     pub fn record_construct(&mut self, span: Span, what: Used<'a>) {

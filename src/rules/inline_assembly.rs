@@ -1,10 +1,13 @@
 //! `asm` statements: their constraints, and their text with the operands of each instance filled in.
 
+mod constraint;
 mod front_end;
 mod operands;
+mod scalar_registers;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +17,7 @@ use super::unsupported_instruction;
 use crate::assembly::binding::Bindings;
 use crate::assembly::{self, Assembler, Syntax};
 use crate::findings::Code;
-use crate::reach::{Use, Used};
+use crate::reach::{AsmInput, Inlined, InputValue, Use, Used};
 use crate::sema::{Env, Program, Sema, Side};
 use crate::source::sym;
 use crate::syntax::ItemKind;
@@ -87,7 +90,7 @@ impl<'a> Check<'a> for InlineAssembly<'a> {
             self.settled.insert(asm.at);
             return;
         }
-        let (problems, is_incomplete) = self.problems(sema, asm, scope, 0);
+        let (problems, is_incomplete) = self.problems(sema, asm, scope, &[]);
         if side == Some(Side::Host) || problems.is_empty() && !is_incomplete {
             self.settled.insert(asm.at);
         }
@@ -106,8 +109,17 @@ impl<'a> Check<'a> for InlineAssembly<'a> {
     }
 
     fn in_instance<'s>(&mut self, sema: &mut Sema<'s>, used: Use<'s>, out: &mut Output) {
-        if let Used::Asm(asm, scope, usage) = used.what {
-            out.problems.extend(self.problems(sema, asm, scope, usage.open_arguments).0);
+        let Used::Asm(asm, scope) = used.what else { return };
+        if used.inlined.is_empty() {
+            out.problems.extend(self.problems(sema, asm, scope, &[]).0);
+        }
+        for inlined in used.inlined {
+            for mut problem in self.problems(sema, asm, scope, inlined.inputs).0 {
+                problem.notes.extend(notes_on_inputs(asm, inlined));
+                // The analysis grades a problem by the surest way, and this one may be less sure.
+                let is_in_doubt = !inlined.is_kept && used.inlined.iter().any(|other| other.is_kept);
+                out.report(if is_in_doubt { problem.unless_optimised_away() } else { problem });
+            }
         }
     }
 
@@ -115,6 +127,28 @@ impl<'a> Check<'a> for InlineAssembly<'a> {
         let statement = self.statement(sema, site.at);
         out.problems.extend(self.problems_of_any_instance(sema, &statement));
     }
+}
+
+/// What only the callers tell about the operands.
+fn notes_on_inputs(asm: &Asm<'_>, inlined: &Inlined<'_>) -> Vec<(Pos, String)> {
+    let mut notes = Vec::new();
+    for (index, (input, AsmInput { value, .. })) in
+        (asm.outputs.len()..).zip(asm.inputs.iter().zip(inlined.inputs))
+    {
+        match (value, inlined.call) {
+            (InputValue::Constant(value), Some(call)) => {
+                notes.push((call, format!("with this call, operand {index} is {value}")));
+            }
+            (InputValue::Divergent, _) if input.constraint == b"s" => {
+                let note = format!(
+                    "operand {index} differs between lanes; '__builtin_amdgcn_readfirstlane' makes it scalar"
+                );
+                notes.push((input.value.span.start, note));
+            }
+            _ => {}
+        }
+    }
+    notes
 }
 
 impl InlineAssembly<'_> {
@@ -147,14 +181,25 @@ impl InlineAssembly<'_> {
         sema: &mut Sema<'s>,
         asm: &'s Asm<'s>,
         scope: Env<'s>,
-        open_inputs: u32,
+        inlined: &[AsmInput],
     ) -> (Vec<Problem>, bool) {
         let statement = self.statement(sema, asm.at);
         if let Some(problem) = self.front_end_problem(sema, &statement) {
             return (vec![problem], false);
         }
-        let Operands { bindings, mut problems, is_incomplete, .. } =
-            Operands::new(sema, asm, scope, open_inputs);
+        if let Some((at, message)) = types::error(sema, asm, scope, &statement.template.joined) {
+            let problem = Problem::error(at, Code::UnsupportedInstruction, message, self.gpus(sema));
+            return (vec![Problem { phase: Phase::CodeGeneration, ..problem }], false);
+        }
+        let Operands { bindings, mut problems, is_incomplete, .. } = Operands::new(sema, asm, scope, inlined);
+        if let Some(message) =
+            bindings.letter_error(&statement.template.joined).filter(|_| !bindings.0.is_empty())
+        {
+            let problem =
+                Problem::error(asm.text.span.start, Code::UnsupportedInstruction, message, self.gpus(sema));
+            problems.push(Problem { phase: Phase::BackEnd, ..problem });
+        }
+        problems.extend(scalar_registers::past_the_limit(sema, &statement, scope));
         let mut left = self.gpus(sema);
         for problem in &mut problems {
             problem.targets &= left;

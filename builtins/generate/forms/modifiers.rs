@@ -34,7 +34,7 @@ pub fn optional(name: &Name) -> Vec<&'static str> {
         ("byte_sel:0 scale_sel:0", is_long && name.starts_with("v_cvt")),
         ("bound_ctrl:1 fi:1", name.starts_with("v_permlane")),
         ("bitop3:0", name.starts_with("v_bitop3")),
-        ("dst_sel:BYTE_0 dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:BYTE_0", name.encoding == "sdwa"),
+        ("dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:BYTE_0", name.encoding == "sdwa"),
         ("row_mask:0 bank_mask:0 bound_ctrl:1 fi:1", name.encoding.ends_with("dpp")),
     ];
     let by_family = OPTIONAL.map(|(families, samples)| (samples, name.starts_with(families)));

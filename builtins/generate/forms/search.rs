@@ -142,6 +142,10 @@ fn given_operands(name: &Name) -> Option<Vec<Operands>> {
     if name.starts_with("s_waitcnt_") && !name.starts_with("s_waitcnt_depctr") {
         return Some(["s1 int", "null int"].map(parse).to_vec());
     }
+    // The search would take their offset for a register.
+    if name.mnemonic.ends_with("_pc_rel") {
+        return Some(vec![parse("int s1 int")]);
+    }
     // With fewer operands after `vcc` these crash the assembler.
     if name.encoding == "sdwa" && name.mnemonic.ends_with("_co_ci_u32") {
         return Some(["v1 v1 v1", "v1 vcc v1 v1 vcc", "v1 vcc_lo v1 v1 vcc_lo"].map(parse).to_vec());

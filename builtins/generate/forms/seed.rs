@@ -44,6 +44,11 @@ pub struct Seed {
 }
 
 impl Seed {
+    pub fn may_have_narrow_mask(&self) -> bool {
+        let is_mask = |kind: &Kind| matches!(kind, Kind::Word("vcc_lo") | Kind::Registers(File::Scalar, 1));
+        self.name.is_vector_alu() && self.operands.iter().any(is_mask)
+    }
+
     pub fn line(&self) -> String {
         self.line_with(&[], None)
     }

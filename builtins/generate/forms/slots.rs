@@ -156,9 +156,10 @@ impl Form {
         for (slot, &kind) in self.seed.operands.iter().enumerate() {
             let count = if let Kind::Registers(_, count) = kind { count } else { 1 };
             let is_vector = matches!(kind, Kind::Registers(File::Vector | File::Accumulator, _) | Kind::HALF);
-            // The first operand is the result, unless a comparison leaves that out.
-            let is_source =
-                is_alu && (slot > 0 || name.starts_with("v_cmp")) && (is_vector || kind == Kind::INTEGER);
+            // The first operand is the result, unless a comparison leaves that out or there is none.
+            let is_source = is_alu
+                && (slot > 0 || name.starts_with("v_cmp v_wmma_ld_scale"))
+                && (is_vector || kind == Kind::INTEGER);
             let others = [
                 (Kind::Registers(File::Accumulator, count), is_vector && gpu.has_accumulators),
                 (Kind::Registers(File::Scalar, 1), is_source),
@@ -315,7 +316,7 @@ fn widen_matrix_operand(kinds: &mut BTreeSet<Kind>) {
     }
 }
 
-/// The widths of an image instruction's data, address and resource follow from its modifiers, so the class has them all.
+/// The widths of an image instruction's data and address follow from its modifiers, so the class has them all.
 fn widen_image_operand(slot: usize, kinds: &mut BTreeSet<Kind>) {
     for kind in kinds.clone() {
         match (slot, kind) {
@@ -324,7 +325,7 @@ fn widen_image_operand(slot: usize, kinds: &mut BTreeSet<Kind>) {
                 let tuples = (1..=12).chain([16]).map(|count| Kind::Registers(File::Vector, count));
                 *kinds = tuples.chain([Kind::LIST]).collect();
             }
-            (2, _) => drop(kinds.insert(Kind::Registers(File::Scalar, 4))),
+
             _ => {}
         }
     }

@@ -101,7 +101,7 @@ fn a_symbol_that_is_named_like_a_modifier_is_none() {
         "lds = 4\nth = 2\nnt = 0\nbuffer_load_dword v[lds], v[th:th + 1], s[0:3], nt idxen offen offset:lds + nt",
         &[],
     );
-    check("s_branch done\ns_cbranch_scc0 high", &[]);
+    check("s_branch done\ns_cbranch_scc0 high\ndone: high:", &[]);
 }
 
 #[test]

@@ -84,6 +84,7 @@ impl Flags {
                 let named = |name: &str| Standard { flag: "-std".into(), name: name.into() };
                 self.standards.extend([named("c89"), named("c++98")]);
             }
+            "-mcode-object-version=2" | "-mcode-object-version=3" => self.options.has_other_abi = true,
             "-mwavefrontsize64" => self.features.push("+wavefrontsize64".into()),
             "-mno-wavefrontsize64" => self.features.retain(|feature| feature != "+wavefrontsize64"),
             "-mcumode" => self.features.push("+cumode".into()),

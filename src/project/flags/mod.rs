@@ -227,6 +227,8 @@ impl Flags {
         if matches!(language, Language::Assembly | Language::AssemblyWithPreprocessor) {
             options.include_dirs.extend_from_slice(&self.assembler_dirs);
         }
+        options.has_other_abi |=
+            self.has_amd_triple() && self.triple.as_ref().is_some_and(|it| !it.contains("amdhsa"));
         options.unread_model = self.offload.unread_model;
         let named_host = self.triple.iter().chain(&self.aux_triple).find_map(|triple| host_named(triple));
         options.host = if options.has_host() { named_host.unwrap_or(options.host) } else { Host::default() };

@@ -10,6 +10,7 @@
 //! finds inputs that get there, since no correct optimiser can drop it then. It is removed if [`ranges`] refutes every
 //! way by the reasoning that LLVM does too.
 
+mod asm_inputs;
 mod calls;
 mod lower;
 mod ranges;
@@ -17,6 +18,7 @@ mod term;
 mod variables;
 mod witness;
 
+pub use self::asm_inputs::{AsmInput, Inlined, InputValue};
 use self::lower::Lowering;
 use super::{Certainty, Graph, Liveness, Usage, Use, Used, VertexId, Watch};
 use crate::sema::{Call, Node, Op, Sema};
@@ -62,12 +64,8 @@ impl<'a> Graph<'_, 'a> {
             _ if !self.names.suspects.watch_at(used.site).contains(Watch::OPTIMIZATION) => return used,
             Used::Builtin(call, usage) => (call.args.iter().map(|it| it.0).collect(), call.at, usage),
             Used::Call(call, usage) => (call.args.to_vec(), call.at, usage),
-            Used::Asm(asm, scope, usage) => {
-                let is_immediate = |constraint: &[u8]| constraint.iter().any(|it| b"niIJ".contains(it));
-                if !asm.inputs.iter().any(|it| is_immediate(it.constraint)) {
-                    return used;
-                }
-                (asm.inputs.iter().map(|it| sema.full_expr(it.value, scope)).collect(), asm.at, usage)
+            &mut Used::Asm(asm, scope) => {
+                return Use { inlined: self.inlined(sema, (vertex, used.certainty), asm, scope), ..used };
             }
             _ => return used,
         };

@@ -40,6 +40,11 @@ pub fn satisfies(conditions: &[TermId], terms: &Terms<'_>) -> bool {
     best == conditions.len()
 }
 
+/// The value of a term that has no input.
+pub fn constant<'a>(term: TermId, terms: &Terms<'a>) -> Option<Value<'a>> {
+    Trial::new(terms).values[term.0]
+}
+
 /// Whether the term has two values for different inputs.
 pub fn varies(term: TermId, terms: &Terms<'_>) -> bool {
     let mut trial = Trial::new(terms);

@@ -1,50 +1,72 @@
 //! What Clang refuses in the strings of an `asm` statement, whatever its operands are.
 
+use super::constraint::Constraint;
 use super::statement::{Entry, Place, Statement};
 use crate::assembly::binding::{Reference, Referent, references};
 use crate::assembly::modifier_names::is_listed;
 use crate::sema::Program;
-
-/// The constraints of one letter. Some letters of PTX, such as `l` and `f`, are not among them.
-const OUTPUT_LETTERS: &str = "rmoV<>gXvsa";
-const INPUT_LETTERS: &str = "rmoV<>gXvsainEFpABCIJ";
 
 const NAMED_CLOBBERS: &str = "memory cc unwind exec exec_lo exec_hi vcc vcc_lo vcc_hi scc m0 flat_scratch \
                               flat_scratch_lo flat_scratch_hi";
 
 /// The first error, since Clang gives no more.
 pub fn error(program: Program<'_>, statement: &Statement) -> Option<(Place, String)> {
-    let at = |entry: &Entry, message: String| Some(((entry.text.start()?, 0), message));
-    let is_output = |text: &str| text.starts_with(['=', '+']) && is_constraint(text, OUTPUT_LETTERS);
-    let is_input = |text: &str| !text.starts_with(['=', '+']) && is_constraint(text, INPUT_LETTERS);
-    let refused = |entries: &'_ [Entry], is_taken: &dyn Fn(&str) -> bool, words: &str| {
-        let entry = entries.iter().find(|it| it.text.start().is_some() && !is_taken(&it.text.joined))?;
-        at(entry, format!("{words} '{}' in asm", entry.text.joined))
-    };
-    refused(&statement.outputs, &is_output, "invalid output constraint")
-        .or_else(|| refused(&statement.inputs, &is_input, "invalid input constraint"))
-        .or_else(|| refused(&statement.clobbers, &is_clobber, "unknown register name"))
-        .or_else(|| reference_error(program, statement))
-}
-
-/// The letters of a constraint, without the marks before them.
-pub fn letters(constraint: &str) -> &str {
-    constraint.trim_start_matches(['=', '+', '&', '%'])
-}
-
-fn is_constraint(constraint: &str, single_letters: &str) -> bool {
-    match letters(constraint).as_bytes() {
-        &[letter] => letter.is_ascii_digit() || single_letters.as_bytes().contains(&letter),
-        // A register file can only be the last of several choices.
-        [b'v' | b's' | b'a', _, ..] => false,
-        _ => true,
+    let at_entry = |(entry, message): (&Entry, String)| Some(((entry.text.start()?, 0), message));
+    match constraint_error(statement).or_else(|| clobber_error(statement)) {
+        Some(error) => at_entry(error),
+        None => reference_error(program, statement),
     }
+}
+
+fn constraint_error(statement: &Statement) -> Option<(&Entry, String)> {
+    let (mut tied_outputs, mut first_count) = (Vec::new(), None);
+    for (index, entry) in statement.operands().enumerate() {
+        // A constant expression may stand for the string.
+        entry.text.start()?;
+        let (text, is_output) = (&entry.text.joined, index < statement.outputs.len());
+        let invalid =
+            || format!("invalid {} constraint '{text}' in asm", if is_output { "output" } else { "input" });
+        let Some(constraint) = Constraint::parse(text).filter(|it| it.is_output == is_output) else {
+            return Some((entry, invalid()));
+        };
+        if constraint.tied_to.is_some() {
+            let tied = constraint.tied_output(statement.outputs.iter().map(|it| it.name));
+            let Some(tied) = tied.filter(|&it| !statement.outputs[it].text.joined.starts_with('+')) else {
+                return Some((entry, invalid()));
+            };
+            if tied_outputs.contains(&tied) {
+                return Some((
+                    entry,
+                    format!("more than one input constraint matches the same output '{tied}'"),
+                ));
+            }
+            tied_outputs.push(tied);
+        }
+        let (wanted, count) = (*first_count.get_or_insert(constraint.alternatives), constraint.alternatives);
+        if wanted != count {
+            return Some((
+                entry,
+                format!("asm constraint has an unexpected number of alternatives: {wanted} vs {count}"),
+            ));
+        }
+        if !entry.name.is_empty() && statement.operands().take(index).any(|other| other.name == entry.name) {
+            return Some((entry, format!("duplicate use of asm operand name \"{}\"", entry.name)));
+        }
+    }
+    None
+}
+
+fn clobber_error(statement: &Statement) -> Option<(&Entry, String)> {
+    let entry =
+        statement.clobbers.iter().find(|it| it.text.start().is_some() && !is_clobber(&it.text.joined))?;
+    Some((entry, format!("unknown register name '{}' in asm", entry.text.joined)))
 }
 
 fn is_clobber(clobber: &str) -> bool {
     let name = clobber.trim_start_matches(['%', '#']);
     let is_below = |file, end: u32| {
-        name.strip_prefix(file).and_then(|it| it.parse::<u32>().ok()).is_some_and(|it| it < end)
+        let digits = name.strip_prefix(file).filter(|it| *it == "0" || !it.starts_with('0'));
+        digits.and_then(|it| it.parse::<u32>().ok()).is_some_and(|it| it < end)
     };
     is_listed(NAMED_CLOBBERS, name)
         || is_below("v", 256)

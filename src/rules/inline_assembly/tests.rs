@@ -50,7 +50,7 @@ fn what_the_allocator_decides_is_not_judged() {
     };
     assert_eq!(findings("gfx900", &sum("s", "N"), "run<0>(1, p);").len(), 1);
     assert!(findings("gfx900", &sum("s", "x"), "run<0>(1, p);").is_empty());
-    assert!(findings("gfx900", &sum("r", "N"), "run<0>(1, p);").is_empty());
+    assert!(findings("gfx900", &sum("rv", "N"), "run<0>(1, p);").is_empty());
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn an_immediate_must_be_constant_once_calls_are_inlined() {
 
 #[test]
 fn an_operand_after_a_blank_is_no_remainder() {
-    for (constraint, text) in [("r", "global_load_dword %0 %1 off"), ("v", "v_lshlrev_b64 v[0:1] 2 %1")] {
+    for (constraint, text) in [("rv", "global_load_dword %0 %1 off"), ("v", "v_lshlrev_b64 v[0:1] 2 %1")] {
         let statement = format!(r#""{text}" : "={constraint}"(x) : "{constraint}"(p)"#);
         assert!(findings("gfx942", &statement, "run<0>(1, p);").is_empty(), "{text}");
     }
