@@ -9,7 +9,8 @@ pub const SUITE: Suite = Suite {
     title: "MIOpen's assembly kernels",
     method: "
 A sample of the `.s` files in `src/kernels` of ROCm/MIOpen is assembled by Clang 22 for five GPUs, with the one symbol
-that MIOpen gives to all of them. A file that needs more symbols is counted as undecided if gfxlint says so.",
+that MIOpen gives to all of them. A compile is *undecided* if gfxlint says that the file needs more symbols, and the
+snapshot gives Clang's first error for each of those.",
     needs_checkouts: true,
     run,
 };
@@ -34,8 +35,11 @@ fn run(harness: &Harness) -> Result<Score> {
             let own_folder = file.rsplit_once('/').map_or(".", |(own, _)| own);
             let mut command =
                 clang::driver("22", &folder, file, gpu, &words(&format!("{FLAGS} -I{own_folder}")));
-            if !output_of(command.args(["-c", "-o"]).arg(object.path().join("kernel.o")))?.status.success() {
-                failing += &format!("{file} {gpu}\n");
+            let output = output_of(command.args(["-c", "-o"]).arg(object.path().join("kernel.o")))?;
+            if !output.status.success() {
+                let printed = String::from_utf8_lossy(&output.stderr);
+                let error = printed.lines().find_map(|line| line.split_once("error: ")).unwrap_or_default().1;
+                failing += &format!("{file} {gpu}: {error}\n");
             }
         }
         Ok(failing)
@@ -48,10 +52,10 @@ fn run(harness: &Harness) -> Result<Score> {
             harness.report(&folder, &words(&format!("check {file} --arch {} -- {FLAGS}", GPUS.join(","))))?;
         for gpu in GPUS {
             let case = format!("{file} {gpu}");
+            let failure = failing.lines().find(|it| it.split_once(": ").is_some_and(|(it, _)| it == case));
             let mut findings =
                 report.findings.iter().filter(|finding| finding.archs.iter().any(|it| it == gpu));
-            let (fails, has_error) =
-                (failing.lines().any(|it| it == case), findings.clone().any(|it| it.is_error()));
+            let (fails, has_error) = (failure.is_some(), findings.clone().any(|it| it.is_error()));
             figures[0] += 1;
             figures[1] += usize::from(fails);
             let (column, heading) = match (fails, has_error) {
@@ -62,7 +66,7 @@ fn run(harness: &Harness) -> Result<Score> {
                 (false, false) => continue,
             };
             figures[column] += 1;
-            score.list(heading, case);
+            score.list(heading, failure.map_or(case, String::from));
         }
     }
     score.row("MIOpen", &figures);

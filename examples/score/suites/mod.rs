@@ -2,6 +2,8 @@
 
 mod assembly_files;
 mod assembly_forms;
+mod assembly_inline;
+mod assembly_listings;
 mod blocks;
 mod compiles;
 mod filter;
@@ -23,6 +25,8 @@ pub const SUITES: &[Suite] = &[
     programs::SUITE,
     assembly_forms::SUITE,
     assembly_files::SUITE,
+    assembly_inline::SUITE,
+    assembly_listings::SUITE,
     fixtures::SUITE,
     verify::SUITE,
     filter::SUITE,
