@@ -18,6 +18,7 @@ const INTRODUCED: &[(&str, RocmRelease)] = &[
 ];
 
 const LIBRARIES: &[Embedded] = &embed!("stand_ins":
+    "benchmark/benchmark.h" "catch2/catch.hpp" "rccl/rccl.h" "rocrand/rocrand_kernel.h"
     "ATen/Dispatch.h" "c10/core/ScalarType.h" "c10/macros/Macros.h" "gtest/gtest.h" "hipcub/hipcub.hpp"
     "hiprand/hiprand_kernel.h" "pybind11/pybind11.h" "rocm-core/rocm_version.h" "rocprim/rocprim.hpp"
     "thrust/thrust.h" "torch/all.h" "torch/extension.h"
@@ -26,15 +27,23 @@ const LIBRARIES: &[Embedded] = &embed!("stand_ins":
 /// The one of `LIBRARIES` that serves the headers whose names start so. The first match counts.
 const SERVED_BY: &[(&str, &str)] = &[
     ("ATen/", "torch/all.h"),
+    ("THC/", "torch/all.h"),
     ("c10/macros/", "c10/macros/Macros.h"),
     ("c10/util/BFloat16", "c10/core/ScalarType.h"),
     ("c10/util/Float8", "c10/core/ScalarType.h"),
     ("c10/util/Half", "c10/core/ScalarType.h"),
     ("c10/", "torch/all.h"),
+    ("catch2/", "catch2/catch.hpp"),
+    ("doctest/", "catch2/catch.hpp"),
+    ("gmock/", "gtest/gtest.h"),
+    ("gtest/", "gtest/gtest.h"),
+    ("hiprand_kernel.h", "hiprand/hiprand_kernel.h"),
     ("hipcub/", "hipcub/hipcub.hpp"),
     ("pybind11/", "pybind11/pybind11.h"),
+    ("rccl.h", "rccl/rccl.h"),
     ("rocm_version.h", "rocm-core/rocm_version.h"),
     ("rocprim/", "rocprim/rocprim.hpp"),
+    ("rocrand_kernel.h", "rocrand/rocrand_kernel.h"),
     ("thrust/", "thrust/thrust.h"),
     ("torch/python.h", "torch/extension.h"),
     ("torch/version.h", "c10/macros/Macros.h"),
@@ -77,7 +86,7 @@ const ROCM_LIBRARIES: &str = "\
 
 /// How the macros start that the real headers define, other than those with reserved names.
 const MACRO_PREFIXES: &str = "\
-    AMDSMI_ AT_ C10_ CAFFE2_ CUB_ GTEST_ HIP HSA_ MIOPEN_ NCCL_ PYBIND11_ PY_ RCCL_ ROCBLAS_ ROCFFT_ ROCM_ \
+    AMDSMI_ AT_ BENCHMARK_ C10_ CATCH_ CAFFE2_ CUB_ GTEST_ HIP HSA_ MIOPEN_ NCCL_ PYBIND11_ PY_ RCCL_ ROCBLAS_ ROCFFT_ ROCM_ \
     ROCPRIM_ ROCPROFILER_ ROCRAND_ ROCSOLVER_ ROCSPARSE_ ROCTRACER_ ROCTX_ ROCWMMA_ THRUST_ TORCH_ hip roc";
 
 /// The last resort for a header that no directory holds.

@@ -99,17 +99,45 @@ fn a_pair_of_bfloat16_can_be_added_atomically() {
 }
 
 #[test]
-fn a_typed_test_instantiates_its_kernel_for_each_type() {
-    let source = |types: &str| {
-        format!(
-            "#include <gtest/gtest.h>
-             template <class T> __global__ void k(T *p) {{ if constexpr (sizeof(T) == 1) *p = {DOT}; }}
-             template <class T> struct Dot : testing::Test {{ T *p; }};
-             using Elements = testing::Types<{types}>;
-             TYPED_TEST_SUITE(Dot, Elements);
-             TYPED_TEST(Dot, Runs) {{ k<<<1, 1>>>(this->p); EXPECT_EQ(*this->p, 0) << \"not zero\"; }}"
-        )
-    };
-    assert_eq!(findings(&source("int, char"), "--arch gfx1100"), ["error missing-feature gfx1100"]);
-    assert_eq!(findings(&source("int, float"), "--arch gfx1100"), [""; 0]);
+fn a_test_or_a_benchmark_instantiates_its_kernel_for_each_type() {
+    let fixture =
+        "template <class T> struct Dot : testing::Test { T *p; };\nusing Elements = testing::Types<TYPES>;";
+    let body = "{ k<<<1, 1>>>(this->p); EXPECT_EQ(*this->p, 0) << \"not zero\"; }";
+    let typed = format!("{fixture} TYPED_TEST_SUITE(Dot, Elements); TYPED_TEST(Dot, Runs) {body}");
+    let registered = format!(
+        "{fixture} TYPED_TEST_SUITE_P(Dot); TYPED_TEST_P(Dot, Idles) {{}} TYPED_TEST_P(Dot, Runs) {body}
+         REGISTER_TYPED_TEST_SUITE_P(Dot, Idles, Runs); INSTANTIATE_TYPED_TEST_SUITE_P(All, Dot, Elements);"
+    );
+    let benchmark = "template <class, class T> void run(benchmark::State &state) { for (auto _ : state) k<T><<<1, 1>>>(0); }";
+    for (header, code) in [
+        ("gtest/gtest.h", &*typed),
+        ("gtest/gtest.h", &registered),
+        (
+            "catch2/catch_all.hpp",
+            "TEMPLATE_TEST_CASE(\"\", \"\", TYPES) { SECTION(\"\") { k<TestType><<<1, 1>>>(0); } }",
+        ),
+        ("benchmark/benchmark.h", &format!("{benchmark} BENCHMARK(run<TYPES>)->UseManualTime();")),
+        (
+            "benchmark/benchmark.h",
+            &format!("{benchmark} int main() {{ benchmark::RegisterBenchmark(\"\", &run<TYPES>); }}"),
+        ),
+        (
+            "hip/hip_runtime.h",
+            "void f() { hipLaunchKernelGGL(k<std::tuple_element_t<1, std::tuple<TYPES>>>, 1, 1, 0, 0, nullptr); }",
+        ),
+    ] {
+        let source = |types: &str| {
+            format!(
+                "#define HIP_TEMPLATE_KERNEL_LAUNCH\n#include <{header}>\n#include <tuple>
+                 template <class T> __global__ void k(T *p) {{ if constexpr (sizeof(T) == 1) *p = {DOT}; }}\n{}",
+                code.replace("TYPES", types)
+            )
+        };
+        assert_eq!(
+            findings(&source("int, char"), "--arch gfx1100"),
+            ["error missing-feature gfx1100"],
+            "{code}"
+        );
+        assert_eq!(findings(&source("int, float"), "--arch gfx1100"), [""; 0], "{code}");
+    }
 }

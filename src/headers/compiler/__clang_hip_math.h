@@ -39,10 +39,12 @@ __device__ double __drcp_rn(double), __dsqrt_rn(double), __dadd_rn(double, doubl
     __dmul_rn(double, double), __dsub_rn(double, double), __fma_rn(double, double, double);
 __device__ float rhypotf(float, float), norm3df(float, float, float), rnorm3df(float, float, float),
     norm4df(float, float, float, float), remquof(float, float, int *), jnf(int, float), ynf(int, float),
-    cyl_bessel_i0f(float), cyl_bessel_i1f(float);
+    cyl_bessel_i0f(float), cyl_bessel_i1f(float), rnorm4df(float, float, float, float),
+    normf(int, const float *), rnormf(int, const float *), scalblnf(float, long);
 __device__ double rhypot(double, double), norm3d(double, double, double), rnorm3d(double, double, double),
     norm4d(double, double, double, double), remquo(double, double, int *), jn(int, double), yn(int, double),
-    cyl_bessel_i0(double), cyl_bessel_i1(double);
+    cyl_bessel_i0(double), cyl_bessel_i1(double), rnorm4d(double, double, double, double),
+    norm(int, const double *), rnorm(int, const double *), scalbln(double, long);
 __device__ void sincospi(double, double *, double *), sincosf(float, float *, float *), __sincosf(float, float *, float *),
     sincospif(float, float *, float *), sincos(double, double *, double *);
 __device__ float __ocml_exp_f32(float), __ocml_exp2_f32(float), __ocml_log_f32(float), __ocml_log2_f32(float),
@@ -53,7 +55,7 @@ __device__ float __ocml_exp_f32(float), __ocml_exp2_f32(float), __ocml_log_f32(f
     __ocml_fma_f32(float, float, float);
 __device__ bool isfinite(float), isfinite(double), isinf(float), isinf(double), isnan(float), isnan(double),
     signbit(float), signbit(double), isnormal(float), isnormal(double), __isnanf(float), __isinff(float),
-    __finitef(float), __isnan(double), __isinf(double);
+    __finitef(float), __isnan(double), __isinf(double), __finite(double), __signbitf(float), __signbit(double);
 __device__ int abs(int), ilogbf(float), ilogb(double), min(int, int), max(int, int);
 __device__ long abs(long), labs(long), lrintf(float), lrint(double), lroundf(float), lround(double);
 __device__ long long abs(long long), llabs(long long), llrintf(float), llrint(double), llroundf(float),

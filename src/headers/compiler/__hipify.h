@@ -55,6 +55,9 @@ namespace cub = hipcub;
 #define cudaLaunchCooperativeKernel hipLaunchCooperativeKernel
 #define cudaTextureObject_t hipTextureObject_t
 #define cudaSurfaceObject_t hipSurfaceObject_t
+#define cudaIpcMemHandle_t hipIpcMemHandle_t
+#define cudaPitchedPtr hipPitchedPtr
+#define cudaExtent hipExtent
 #define cudaDeviceProp hipDeviceProp_t
 
 #define nv_bfloat16 __hip_bfloat16
@@ -72,6 +75,19 @@ namespace cub = hipcub;
 #define cuDoubleComplex hipDoubleComplex
 #define make_cuFloatComplex make_hipFloatComplex
 #define make_cuDoubleComplex make_hipDoubleComplex
+#define cuCrealf hipCrealf
+#define cuCimagf hipCimagf
+#define cuCreal hipCreal
+#define cuCimag hipCimag
+#define cuCaddf hipCaddf
+#define cuCadd hipCadd
+#define cuCmulf hipCmulf
+#define cuCmul hipCmul
+#define cuConjf hipConjf
+#define cuConj hipConj
+#define CUDART_INF HIP_INF
+#define CUDART_NAN HIP_NAN
+#define CUDART_PI HIP_PI
 #define CUDART_INF_F HIP_INF_F
 #define CUDART_NAN_F HIP_NAN_F
 #define CUDART_PI_F HIP_PI_F

@@ -13,10 +13,11 @@ __device__ void __syncthreads(), __threadfence(), __threadfence_block(), __threa
 __device__ int __syncthreads_and(int), __syncthreads_or(int), __syncthreads_count(int);
 __device__ long long clock(), clock64(), __clock(), __clock64(), wall_clock64();
 __device__ unsigned __smid();
+#define GETREG_IMMED(size, offset, name) (((size) << 11) | ((offset) << 6) | (name))
 
 __device__ int __ffs(int), __ffsll(long long), __clz(int), __clzll(long long),
     __mul24(int, int), __umul24(unsigned, unsigned), __mulhi(int, int),
-    __hadd(int, int), __rhadd(int, int), __fns32(uint64_t, unsigned, int), __fns64(uint64_t, unsigned, int);
+    __hadd(int, int), __rhadd(int, int), __fns(unsigned, unsigned, int), __fns32(uint64_t, unsigned, int), __fns64(uint64_t, unsigned, int);
 __device__ unsigned __popc(unsigned), __popcll(unsigned long long), __brev(unsigned), __umulhi(unsigned, unsigned),
     __uhadd(unsigned, unsigned), __urhadd(unsigned, unsigned), __sad(int, int, unsigned),
     __usad(unsigned, unsigned, unsigned), __byte_perm(unsigned, unsigned, unsigned),
@@ -26,6 +27,7 @@ __device__ unsigned __popc(unsigned), __popcll(unsigned long long), __brev(unsig
     __lastbit_u32_u64(uint64_t);
 __device__ long long __mul64hi(long long, long long);
 __device__ unsigned long long __brevll(unsigned long long), __umul64hi(unsigned long long, unsigned long long);
+__device__ uint64_t __bitextract_u64(uint64_t, unsigned, unsigned), __bitinsert_u64(uint64_t, uint64_t, unsigned, unsigned);
 
 __device__ int __float_as_int(float), __double2hiint(double), __double2loint(double),
     __HIP_ROUNDINGS(__float2int, float), __HIP_ROUNDINGS(__double2int, double);

@@ -56,15 +56,19 @@ __host__ __device__ __half __float2half(float), __short_as_half(short), __ushort
     __hadd_sat(__half, __half), __hsub_sat(__half, __half), __hmul_sat(__half, __half), __ldcg(const __half *),
     __ldca(const __half *), __ldcs(const __half *), __HIP_ROUNDINGS(__float2half, float),
     __HIP_ROUNDINGS(__int2half, int), __HIP_ROUNDINGS(__uint2half, unsigned), __HIP_ROUNDINGS(__short2half, short),
-    __HIP_ROUNDINGS(__ushort2half, unsigned short), __HIP_ROUNDINGS(__ll2half, long long);
+    __HIP_ROUNDINGS(__ushort2half, unsigned short), __HIP_ROUNDINGS(__ll2half, long long),
+    __HIP_ROUNDINGS(__ull2half, unsigned long long), __hfma_sat(__half, __half, __half);
 __host__ __device__ __half2 make_half2(__half, __half), __halves2half2(__half, __half), __half2half2(__half),
     __float2half2_rn(float), __floats2half2_rn(float, float), __float22half2_rn(float2), __low2half2(__half2),
     __high2half2(__half2), __lows2half2(__half2, __half2), __highs2half2(__half2, __half2), __ldcg(const __half2 *),
-    __ldca(const __half2 *), __ldcs(const __half2 *);
+    __ldca(const __half2 *), __ldcs(const __half2 *), __hadd2_sat(__half2, __half2), __hsub2_sat(__half2, __half2),
+    __hmul2_sat(__half2, __half2), __hfma2_sat(__half2, __half2, __half2), __hisinf2(__half2);
 __host__ __device__ bool __hisinf(__half);
 __host__ __device__ float __half2float(__half), amd_mixed_dot(__half2, __half2, float, bool);
 __host__ __device__ float2 __half22float2(__half2);
 __host__ __device__ int __HIP_ROUNDINGS(__half2int, __half);
 __host__ __device__ unsigned __HIP_ROUNDINGS(__half2uint, __half);
+__host__ __device__ long long __HIP_ROUNDINGS(__half2ll, __half);
+__host__ __device__ unsigned long long __HIP_ROUNDINGS(__half2ull, __half);
 __host__ __device__ short __half_as_short(__half), __HIP_ROUNDINGS(__half2short, __half);
 __host__ __device__ unsigned short __half_as_ushort(__half), __HIP_ROUNDINGS(__half2ushort, __half);

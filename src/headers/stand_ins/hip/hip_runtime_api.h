@@ -26,6 +26,9 @@ typedef struct hipGraphExec *hipGraphExec_t;
 typedef struct hipGraphNode *hipGraphNode_t;
 typedef void *hipDeviceptr_t;
 typedef int hipDevice_t;
+typedef struct { char reserved[64]; } hipIpcMemHandle_t;
+typedef struct hipPitchedPtr { void *ptr; size_t pitch, xsize, ysize; } hipPitchedPtr;
+typedef struct hipExtent { size_t width, height, depth; } hipExtent;
 struct hipDeviceProp_t {
   char name[256], gcnArchName[256];
   size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin, maxSharedMemoryPerMultiProcessor;
@@ -59,6 +62,11 @@ template <class Kernel> hipError_t hipLaunchCooperativeKernel(Kernel, dim3, dim3
 extern "C" hipError_t __hipPushCallConfiguration(dim3, dim3, size_t = 0, hipStream_t = nullptr);
 extern "C" hipError_t hipLaunchKernel(const void *, dim3, dim3, void **, size_t = 0, hipStream_t = nullptr);
 
+#ifdef HIP_TEMPLATE_KERNEL_LAUNCH
+template <class... With, class Kernel = void (*)(With...)>
+void hipLaunchKernelGGL(Kernel, const dim3 &, const dim3 &, uint32_t, hipStream_t, With...);
+#else
 #define hipLaunchKernelGGL(kernel, ...) __HIP_LAUNCH((kernel), __VA_ARGS__)
 #define __HIP_LAUNCH(kernel, grid, block, shared, stream, ...) \
   do { kernel<<<(grid), (block), (shared), (stream)>>>(__VA_ARGS__); } while (0)
+#endif

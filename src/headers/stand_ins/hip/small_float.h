@@ -24,10 +24,10 @@
 
 #define __HIP_SMALL_FLOAT_FUNCTIONS(T, Pair)                                                                  \
   __host__ __device__ bool __HIP_RELATIONS(__h, , T), __HIP_RELATIONS(__h, u, T), __hisnan(T),                \
-      __HIP_RELATIONS(__hb, 2, Pair);                                                                         \
+      __HIP_RELATIONS(__hb, 2, Pair), __HIP_RELATIONS(__hb, u2, Pair);                                              \
   __host__ __device__ T __hadd(T, T), __hsub(T, T), __hmul(T, T), __hdiv(T, T), __hfma(T, T, T), __hneg(T),   \
       __habs(T), __hmax(T, T), __hmin(T, T), __HIP_MATH(h, T);                                                \
   __host__ __device__ Pair __hadd2(Pair, Pair), __hsub2(Pair, Pair), __hmul2(Pair, Pair), __h2div(Pair, Pair), \
       __hfma2(Pair, Pair, Pair), __hneg2(Pair), __habs2(Pair), __hisnan2(Pair), __lowhigh2highlow(Pair),      \
-      __HIP_RELATIONS(__h, 2, Pair), __HIP_MATH(h2, Pair);                                                    \
+      __HIP_RELATIONS(__h, 2, Pair), __HIP_RELATIONS(__h, u2, Pair), __HIP_MATH(h2, Pair);                    \
   __host__ __device__ float __low2float(Pair), __high2float(Pair);

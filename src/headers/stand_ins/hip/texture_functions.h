@@ -32,9 +32,10 @@ template <class T, int N> struct __texel<void, texture<T, N, hipReadModeNormaliz
   template <class T = void, class Source, class... At> __HIP_IMAGE typename __texel<T, Source>::type name(Source, At...);
 #define __HIP_TEXTURES(name) __HIP_TEXTURE(name) __HIP_TEXTURE(name##Lod) __HIP_TEXTURE(name##Grad)
 __HIP_TEXTURES(tex1D) __HIP_TEXTURES(tex2D) __HIP_TEXTURES(tex3D) __HIP_TEXTURE(tex1Dfetch) __HIP_TEXTURE(tex2Dgather)
-__HIP_TEXTURE(tex1DLayered) __HIP_TEXTURE(tex2DLayered) __HIP_TEXTURE(texCubemap)
+__HIP_TEXTURES(tex1DLayered) __HIP_TEXTURES(tex2DLayered) __HIP_TEXTURES(texCubemap) __HIP_TEXTURES(texCubemapLayered)
 
 #define __HIP_SURFACE(name)                                                                    \
   template <class T, class... At> __HIP_IMAGE void name##read(T *, hipSurfaceObject_t, At...); \
   template <class T, class... At> __HIP_IMAGE void name##write(T, hipSurfaceObject_t, At...);
-__HIP_SURFACE(surf1D) __HIP_SURFACE(surf2D) __HIP_SURFACE(surf3D) __HIP_SURFACE(surf2DLayered)
+__HIP_SURFACE(surf1D) __HIP_SURFACE(surf2D) __HIP_SURFACE(surf3D) __HIP_SURFACE(surf1DLayered)
+__HIP_SURFACE(surf2DLayered) __HIP_SURFACE(surfCubemap) __HIP_SURFACE(surfCubemapLayered)

@@ -114,5 +114,35 @@ struct BlockRadixSort {
   __CUB_SORT(Sort) __CUB_SORT(SortDescending) __CUB_SORT(SortBlockedToStriped) __CUB_SORT(SortDescendingBlockedToStriped)
 };
 
+#define __CUB_EXCHANGE(name) template <class... Rest> __device__ void name(T (&)[Items], Rest &&...) {}
+template <class T, int X, int Items, bool = false, int Y = 1, int Z = 1, int = 1> struct BlockExchange {
+  __CUB_COLLECTIVE(BlockExchange, T, Items)
+  __CUB_EXCHANGE(BlockedToStriped) __CUB_EXCHANGE(StripedToBlocked) __CUB_EXCHANGE(BlockedToWarpStriped)
+  __CUB_EXCHANGE(WarpStripedToBlocked) __CUB_EXCHANGE(ScatterToBlocked) __CUB_EXCHANGE(ScatterToStriped)
+};
+template <class T, int Threads, int = 1> struct BlockRakingLayout {
+  enum {
+    SHARED_ELEMENTS = Threads,
+    MAX_RAKING_THREADS = Threads < __HIP_LANES ? Threads : __HIP_LANES,
+    SEGMENT_LENGTH = (Threads + MAX_RAKING_THREADS - 1) / MAX_RAKING_THREADS,
+    RAKING_THREADS = (Threads + SEGMENT_LENGTH - 1) / SEGMENT_LENGTH,
+    UNGUARDED = Threads % RAKING_THREADS == 0
+  };
+  struct TempStorage { alignas(T) char __bytes[sizeof(T) * Threads]; };
+  __device__ static T *PlacementPtr(TempStorage &, unsigned), *RakingPtr(TempStorage &, unsigned);
+};
+
+template <class T> struct Uninitialized {
+  alignas(T) char __bytes[sizeof(T)];
+  __host__ __device__ T &Alias();
+};
+template <int N> struct Int2Type { enum { VALUE = N }; };
+template <int N> struct Log2 { enum { VALUE = N > 1 ? 32 - __builtin_clz(N - 1) : 0 }; };
+template <int N> struct PowerOfTwo { enum { VALUE = (N & (N - 1)) == 0 }; };
+template <int Lanes> __device__ uint64_t WarpMask(unsigned);
+template <int Lanes, class T> __device__ T ShuffleIndex(T, int, unsigned);
+template <int Lanes, class T> __device__ T ShuffleUp(T, int, int, unsigned);
+template <int Lanes, class T> __device__ T ShuffleDown(T, int, int, unsigned);
 __device__ unsigned LaneId(), WarpId();
+__device__ int RowMajorTid(int, int, int);
 }

@@ -183,7 +183,18 @@ template <class... With> Tensor from_blob(void *, IntArrayRef, With...);
 }
 
 template <class T, class U> __device__ T gpuAtomicAdd(T *, U);
+template <class T, class U> __device__ T gpuAtomicMul(T *, U);
+template <class T, class U> __device__ T gpuAtomicMax(T *, U);
+template <class T, class U> __device__ T gpuAtomicMin(T *, U);
 template <class T, class U> __device__ void gpuAtomicAddNoReturn(T *, U);
+template <class T> __device__ T WARP_SHFL(T, int, int = warpSize, unsigned = 0);
+template <class T> __device__ T WARP_SHFL_XOR(T, int, int = warpSize, unsigned = 0);
+template <class T> __device__ T WARP_SHFL_UP(T, unsigned, int = warpSize, unsigned = 0);
+template <class T> __device__ T WARP_SHFL_DOWN(T, unsigned, int = warpSize, unsigned = 0);
+__device__ unsigned long long WARP_BALLOT(int);
+__device__ unsigned ACTIVE_MASK();
+__device__ void WARP_SYNC(unsigned = 0);
+template <class T> __device__ T doLdg(const T *);
 
 namespace torch {
 using Dtype = ScalarType;
