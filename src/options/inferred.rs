@@ -25,6 +25,19 @@ pub struct Inferred {
 }
 
 impl CompileOptions {
+    /// Whether a host program compiles the HIP source while it runs, and so may put text before it.
+    pub fn is_run_time_hip(&self) -> bool {
+        let Inferred { checkout, has_only_kernels, .. } = &self.inferred;
+        *has_only_kernels
+            && checkout.as_ref().is_some_and(|it| it.0.compiles_at_run_time(self.dialect.language))
+    }
+
+    /// Whether a file that includes the main one may declare and define what that lacks.
+    pub fn may_have_includer(&self, main: &Path) -> bool {
+        let Inferred { checkout, lacks_command, is_lone_header, .. } = &self.inferred;
+        *is_lone_header || *lacks_command && checkout.as_ref().is_some_and(|it| it.0.is_included(main))
+    }
+
     /// Whether the last flag about a macro is a `-D`.
     pub fn defines_macro(&self, name: &str) -> bool {
         matches!(self.last_flag_about(name), Some(MacroFlag::Define(_)))
@@ -50,6 +63,9 @@ pub trait Checkout: Send + Sync {
 
     /// Whether they define it for some files, or with some option.
     fn build_mentions(&self, macro_name: &str) -> bool;
+
+    /// Whether another file includes a source, which then may never be compiled alone.
+    fn is_included(&self, source: &Path) -> bool;
 
     /// Whether a macro's name shows that only a build for other GPUs or systems defines it.
     fn is_other_platform(&self, macro_name: &str) -> bool;

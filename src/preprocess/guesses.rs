@@ -74,8 +74,7 @@ impl Unit {
                 }
                 let Some(definer) = self.excuse(finding, test, options) else { continue };
                 finding.targets = finding.targets - targets;
-                let must_define = matches!(definer, Definer::HostProgram | Definer::Includer);
-                if !(must_define && self.only_asks_for_macro(finding, test)) {
+                if !self.is_settled_by(definer, finding, test, options) {
                     let mut doubt =
                         doubt(Finding { targets, ..finding.clone() }, &format!("macros from {definer}"));
                     let message = format!("'{}' was taken as undefined here", test.name);
@@ -90,6 +89,22 @@ impl Unit {
         }
         findings.append(&mut doubts);
         findings.retain(|finding| !finding.targets.is_empty());
+    }
+
+    /// Whether an error is gone once the macro is there, so that only the code under the condition is in doubt.
+    fn is_settled_by(
+        &self,
+        definer: Definer,
+        error: &Finding,
+        test: &Test,
+        options: &CompileOptions,
+    ) -> bool {
+        match (definer, self.asks_for_macro(error, test)) {
+            (_, None) => false,
+            (Definer::HostProgram | Definer::Includer, _) => true,
+            (Definer::MissingHeader, Some(directive)) => directive != sym::ERROR,
+            _ => self.definer(test, options) == Some(Definer::Build),
+        }
     }
 
     /// A string may be a part of its kernel. An OpenCL file that needs one macro from the host gets others too, in
@@ -122,7 +137,14 @@ impl Unit {
         }
         self.definer(test, options).or_else(|| {
             let checkout = options.inferred.checkout.as_ref().filter(|_| options.inferred.lacks_command)?;
-            (!self.defines(test.name) && checkout.0.build_mentions(name)).then_some(Definer::Build)
+            if self.defines(test.name) {
+                None
+            } else if checkout.0.build_mentions(name) {
+                Some(Definer::Build)
+            } else {
+                (!is_reserved(test.name) && options.may_have_includer(&self.files[0].path))
+                    .then_some(Definer::Includer)
+            }
         })
     }
 
@@ -175,7 +197,7 @@ impl Unit {
             _ if inferred.literal.is_some() => true,
             _ if !inferred.lacks_definitions => false,
             Language::OpenCl => is_needed() || has_host(),
-            _ => inferred.has_only_kernels && has_host(),
+            _ => options.is_run_time_hip(),
         }
     }
 
@@ -195,7 +217,7 @@ impl Unit {
         self.project_files().any(|file| file.defined_names(self.lexicon).contains(&name))
     }
 
-    /// Whether an error only says that macros are missing, because no GPU has a say in the conditions before it:
+    /// The directive of an error that only says that macros are missing, as no GPU has a say in the conditions:
     ///
     /// ```c
     /// #if WIDTH == 256
@@ -203,10 +225,10 @@ impl Unit {
     /// #else
     /// #error "WIDTH must be 256 or 512"
     /// ```
-    fn only_asks_for_macro(&self, finding: &Finding, test: &Test) -> bool {
+    fn asks_for_macro(&self, finding: &Finding, test: &Test) -> Option<Symbol> {
         let (spliced, place) = (&self.file_of(test.span).spliced, &finding.origin.place);
         if finding.code != Code::CompileError || place.file.path != spliced.source.path {
-            return false;
+            return None;
         }
         let mut lexer = self.lexer_at(test).moved_to(self.line_start(test).saturating_sub(1));
         let may_tell_gpus = |word: Symbol| word.is_identifier() && (is_reserved(word) || self.defines(word));
@@ -217,10 +239,10 @@ impl Unit {
             lexer.skip_line();
             if spliced.source_offset(lexer.at as u32) > place.range.start {
                 // A fault in a condition, such as a division by zero, is that of the missing value.
-                return is_condition || directive == sym::ERROR && !depends_on_gpu;
+                return (is_condition || directive == sym::ERROR && !depends_on_gpu).then_some(directive);
             }
         }
-        false
+        None
     }
 
     pub(super) fn test_place(&self, test: &Test) -> Place {

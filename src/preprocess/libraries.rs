@@ -1,9 +1,15 @@
 //! What the name of a header that was not read says about its contents.
 
-/// Libraries that have no code for GPUs, and whose macros are named after them.
-const HOST_LIBRARIES: &str = "\
-    absl benchmark boost catch2 curl doctest fmt gflags gl glad glfw glog gmock google grpc grpcpp gtest hdf5 hsakmt \
-    hwloc infiniband mpi msgpack nlohmann numa omp opencv2 openssl pmix rdma spdk spdlog ucp vulkan windows yaml-cpp zlib";
+/// Libraries that have no code for particular GPUs, and whose macros are named after them.
+const PORTABLE_LIBRARIES: &str = "\
+    absl argparse benchmark boost catch catch2 cblas cl cli curl cxxopts doctest drm eigen eigen3 fftw3 fmt gflags gl \
+    glad glfw glm glog gmock google grpc grpcpp gsl gtest h5cpp hdf5 highfive hsakmt hwloc imgui infiniband jni json \
+    lapacke libavcodec libavformat libavutil libdrm metis mpi msgpack nanobind netcdf nlohmann numa numaif numpy omp \
+    opencl opencv2 openssl papi pci pmix png rapidjson rdma roctx sdl2 spdk spdlog sqlite3 stb_image tbb ucp umpire va \
+    vulkan windows x11 yaml yaml-cpp zlib";
+
+/// Further namespaces whose code builds for every GPU.
+const PORTABLE_NAMESPACES: &str = "at c10 cv nb py pybind11 std testing torch";
 
 /// Of the libraries that have a stand-in, those that kernels call.
 const DEVICE_LIBRARIES: &str = "cub curand_kernel hipcub hiprand rocprim rocrand rocwmma thrust";
@@ -13,10 +19,21 @@ fn library_of(header: &str) -> String {
     header.split(['/', '.']).next().unwrap_or_default().to_ascii_lowercase()
 }
 
+fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+}
+
 pub fn may_have_gpu_code(header: &str, has_stand_in: bool) -> bool {
     let library = library_of(header);
-    let is_in = |list: &str| list.split(' ').any(|known| known == library);
-    if has_stand_in { is_in(DEVICE_LIBRARIES) } else { !is_in(HOST_LIBRARIES) && !header.ends_with(".pb.h") }
+    if has_stand_in {
+        lists(DEVICE_LIBRARIES, &library)
+    } else {
+        !lists(PORTABLE_LIBRARIES, &library) && !header.ends_with(".pb.h")
+    }
+}
+
+pub fn is_portable_namespace(name: &str) -> bool {
+    lists(PORTABLE_NAMESPACES, name) || lists(PORTABLE_LIBRARIES, name)
 }
 
 /// The stand-ins leave out some version numbers. `mpi.h` defines `MPI_VERSION`, but not `USE_DOT`.

@@ -23,7 +23,7 @@ mod guards;
 mod guesses;
 mod hidden_code;
 mod include;
-mod libraries;
+pub mod libraries;
 mod line_marker;
 mod macro_table;
 mod origin;

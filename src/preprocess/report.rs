@@ -1,5 +1,6 @@
 //! Turns what happened in a unit's stretches into findings.
 
+use super::libraries::may_have_gpu_code;
 use super::stretch::{Event, EventKind, Include};
 use super::unit::{Missing, Unit};
 use super::{Input, hidden_code, stale_guard};
@@ -11,6 +12,7 @@ pub fn add_findings(unit: &mut Unit, input: &Input<'_>) {
         unit,
         stale_guards: stale_guard::Checker::new(unit, input),
         is_hip: input.options.dialect.is_cpp() && !input.options.plain_cpp,
+        has_host_code: input.options.openmp_offload,
         findings: Vec::new(),
         clang_warnings: Vec::new(),
         deprecations: Vec::new(),
@@ -37,6 +39,7 @@ struct Reporter<'a> {
     unit: &'a Unit,
     stale_guards: stale_guard::Checker<'a>,
     is_hip: bool,
+    has_host_code: bool,
     findings: Vec<Finding>,
     clang_warnings: Vec<Finding>,
     deprecations: Vec<Finding>,
@@ -94,7 +97,8 @@ impl Reporter<'_> {
         // A file with no code of its own is there for the header alone.
         let has_code =
             self.unit.tokens.len() > 1 && !self.unit.in_system_header(self.unit.tokens.len() as u32 - 2);
-        if self.is_hip && !is_named_for_gpus && (has_code || include.header.is_angled) {
+        let is_hosts = self.has_host_code && !may_have_gpu_code(name.text(), false);
+        if is_hosts || self.is_hip && !is_named_for_gpus && (has_code || include.header.is_angled) {
             finding.effect = Effect::Harmless;
         }
         if let Some(Located::Several { paths, has_gpu_code }) = &header.located {

@@ -115,11 +115,16 @@ impl Unit {
 
     /// Whether some header was not found, and neither it nor any other that was not read can have GPU code.
     pub fn lacks_only_host_libraries(&self) -> bool {
+        self.missing_headers().next().is_some() && !self.lacks_gpu_library()
+    }
+
+    /// Whether a header that was not read, with or without a stand-in, can have GPU code.
+    pub fn lacks_gpu_library(&self) -> bool {
         let is_hosts = |missing: &Missing| {
             let include = self.spans[missing.span].stretch.include.as_ref();
             !include.is_some_and(|it| may_have_gpu_code(it.header.name.text(), missing.has_stand_in))
         };
-        self.missing_headers().next().is_some() && self.missing.iter().all(is_hosts)
+        !self.missing.iter().all(is_hosts)
     }
 
     /// Takes back the latest tokens.

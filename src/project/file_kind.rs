@@ -16,7 +16,7 @@ pub enum FileKind {
     CppHeader,
     HipHeader,
     OpenClHeader,
-    /// An `.inc` file, which may be in any language, or be no source at all.
+    /// A file such as an `.inc`, which may be in any language, or be no source at all.
     Fragment,
 }
 
@@ -31,9 +31,9 @@ impl FileKind {
             "s" if extension == "S" => Self::Assembly(Language::AssemblyWithPreprocessor),
             "s" | "asm" => Self::Assembly(Language::Assembly),
             "h" => Self::Header,
-            "hpp" | "hh" | "hxx" | "h++" | "inl" | "ipp" | "tpp" | "tcc" => Self::CppHeader,
+            "hpp" | "hh" | "hxx" | "h++" | "inl" | "ipp" | "tpp" | "tcc" | "txx" | "icc" => Self::CppHeader,
             "cuh" => Self::HipHeader,
-            "inc" => Self::Fragment,
+            "inc" | "opencl" => Self::Fragment,
             "clh" => Self::OpenClHeader,
             _ => return None,
         })

@@ -5,15 +5,16 @@ use std::path::Path;
 
 use super::assumptions::InferredFlag;
 use super::build::{Recipe, macro_of};
-use super::checkout::{Checkout, Reach};
+use super::checkout::{Checkout, Digest, Reach};
 use super::paths::shown;
 use super::platform::{Platform, is_cuda_header, is_nvidia_only_header, is_pytorch_header};
-use super::signs::contains_any;
+use super::signs::{contains_any, is_amd_name};
 use crate::options::CompileOptions;
 use crate::source::Symbol;
 
 /// hipcc and CMake's HIP package define it, as HIP's headers do.
 const PLATFORM_MACRO: &str = "__HIP_PLATFORM_AMD__";
+pub const RUNTIME_HEADER: &str = "hip/hip_runtime.h";
 const PYTORCH_FLAGS: [&str; 2] = ["-DUSE_ROCM", "-DTORCH_EXTENSION_NAME=extension"];
 
 /// What is known of a source without compiling it.
@@ -33,10 +34,14 @@ pub struct Inference {
 
 impl Inference {
     pub fn add_prelude(&mut self, prelude: &Path) {
-        self.flags.extend(["-include", "hip/hip_runtime.h", "-include"].map(String::from));
-        self.flags.push(prelude.to_string_lossy().into());
-        let flag = format!("-include {}", shown(prelude));
-        self.notable.push(InferredFlag { flag, reason: "which defines the macro for kernels".into() });
+        self.include_first(Path::new(RUNTIME_HEADER), None);
+        self.include_first(prelude, Some("which defines the macro for kernels".into()));
+    }
+
+    fn include_first(&mut self, header: &Path, reason: Option<String>) {
+        self.flags.extend(["-include".into(), header.to_string_lossy().into()]);
+        let flag = format!("-include {}", shown(header));
+        self.notable.extend(reason.map(|reason| InferredFlag { flag, reason }));
     }
 
     /// The user's own flags win, and then the earlier of the inferred ones.
@@ -64,10 +69,20 @@ impl Evidence<'_> {
         let tested: BTreeSet<_> = tested.into_iter().map(Symbol::text).collect();
         let mut inference = Inference::default();
 
+        if self.takes_runtime_for_granted() {
+            inference.include_first(Path::new(RUNTIME_HEADER), None);
+        }
         for (flag, file) in &self.recipe.flags {
+            if let Some(header) = flag.strip_prefix("-include ") {
+                inference.include_first(Path::new(header), Some(format!("from {}", shown(file))));
+                continue;
+            }
             let name = macro_of(flag);
-            // Such macros choose among the features of the host's C library.
-            if name.is_some_and(|name| name.starts_with('_') && !name.starts_with("__HIP")) {
+            // Such macros choose among the features of the host's C library, unless the project tests them.
+            let is_systems =
+                |name: &str| name.starts_with('_') && !name.starts_with("__HIP") && !tested.contains(name);
+            // The GPU that the build is for must not stand in for the one that is checked.
+            if name.is_some_and(|name| is_systems(name) || is_amd_name(name)) {
                 continue;
             }
             let is_notable = name.is_none_or(|name| tested.contains(name) || self.text.contains(name));
@@ -78,6 +93,9 @@ impl Evidence<'_> {
         if self.is_hipified() {
             let reason = |flag: &str| flag.contains("ROCM").then(|| "as PyTorch defines it".into());
             PYTORCH_FLAGS.iter().for_each(|flag| inference.add(flag, reason(flag), given));
+            for name in tested.iter().filter(|name| self.selects_pytorch_gpus(name, &tested)) {
+                inference.add(&format!("-D{name}"), Some("which selects PyTorch's GPUs".into()), given);
+            }
         }
         if tested.contains(PLATFORM_MACRO) {
             inference.add(&format!("-D{PLATFORM_MACRO}"), None, given);
@@ -95,6 +113,25 @@ impl Evidence<'_> {
             inference.add("-std=gnu++20", Some("as the code has concepts".into()), given);
         }
         inference
+    }
+
+    /// Run-time compilers have HIP's runtime built in, hipify adds its header, and so may an includer.
+    fn takes_runtime_for_granted(&self) -> bool {
+        let any = |holds: fn(&Digest) -> bool| self.reach.files.iter().any(|file| holds(&file.digest));
+        any(|it| it.uses_runtime)
+            && !any(|it| it.has_own_runtime)
+            && !any(|it| it.includes.iter().any(|line| line.name == RUNTIME_HEADER && !line.is_conditional))
+    }
+
+    /// PyTorch calls AMD's GPUs CUDA too, so the build defines `WITH_CUDA` for them unless it has a `WITH_HIP`.
+    fn selects_pytorch_gpus(&self, name: &str, tested: &BTreeSet<&str>) -> bool {
+        let is_known =
+            |name: &str| tested.contains(name) || self.checkout.build().mentioned_macros.contains(name);
+        name.ends_with("_CUDA")
+            && !name.starts_with('_')
+            && Platform::is_switched_off_by(name)
+            && self.checkout.build().mentioned_macros.contains(name)
+            && !["HIP", "ROCM"].iter().any(|word| is_known(&name.replace("CUDA", word)))
     }
 
     /// The source's own headers are asked first, which spares reading the whole checkout.
@@ -124,7 +161,7 @@ impl Evidence<'_> {
         };
         let has_ptx = || certain.iter().any(|file| file.digest.has_ptx && !file.signs().names_hip());
         let is_plain_cuda = || {
-            includes(is_cuda_header)
+            (includes(is_cuda_header) || source.signs().calls_cuda())
                 && !self.is_hipified()
                 && !self.reach.files.iter().any(|it| it.signs().names_hip())
         };

@@ -15,7 +15,7 @@ use super::discovery::{Provenance, Source};
 use super::file_kind::FileKind;
 use super::flags::{Flags, language_named};
 use super::gpus::{Gpu, GpuChoice};
-use super::infer::Evidence;
+use super::infer::{Evidence, RUNTIME_HEADER};
 use super::jobs::JobMaker;
 use super::kernel_strings::{KernelString, kernel_strings};
 use super::layers::Layers;
@@ -31,7 +31,7 @@ use crate::options::{CompileOptions, Inferred, Language, SharedCheckout};
 const LONE_HEADER_NOTE: &str =
     "a header that nothing includes was checked alone, where its templates are not instantiated";
 /// HIP's run-time compiler has the runtime's declarations built in.
-const RUN_TIME_FLAGS: [&str; 2] = ["-include", "hip/hip_runtime.h"];
+const RUN_TIME_FLAGS: [&str; 2] = ["-include", RUNTIME_HEADER];
 
 #[derive(Default)]
 pub struct Plan {

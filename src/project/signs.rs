@@ -19,6 +19,7 @@ const HIP_WORDS: &[&str] = &[
     "hipLaunchKernelGGL",
     "__HIP_DEVICE_COMPILE__",
 ];
+const CUDA_CALLS: &[&str] = &["cudaMalloc", "cudaMemcpy", "cudaDeviceSynchronize"];
 const CPP_WORDS: &[&str] = &["template", "namespace", "constexpr", "typename", "static_cast", "decltype"];
 const OPENCL_WORDS: &[&str] = &[
     "__kernel",
@@ -53,6 +54,7 @@ pub struct Signs {
     /// Leaving out what host code shares, such as `__host__ __device__` and `#define TABLE __constant__`.
     hip_statements: bool,
     names_hip: bool,
+    calls_cuda: bool,
     cpp: bool,
     opencl: bool,
     amd: bool,
@@ -109,9 +111,10 @@ impl Signs {
         if word == "void" && previous.contains("KERNEL") {
             self.kernel_macro = Some(Symbol::identifier(previous));
         }
+        self.calls_cuda |= CUDA_CALLS.iter().any(|start| word.starts_with(start));
         self.cpp = self.cpp || CPP_WORDS.contains(&word);
         self.opencl |= OPENCL_WORDS.contains(&word) || (previous, word) == ("kernel", "void");
-        self.amd |= word.starts_with("__") && AMD_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+        self.amd |= is_amd_name(word);
         self.names_hip = self.names_hip || (in_directive || word.starts_with("hip")) && names_hip(word);
     }
 
@@ -139,6 +142,10 @@ impl Signs {
     /// Whether it was written with HIP or AMD's GPUs in mind.
     pub fn names_hip(self) -> bool {
         self.amd || self.names_hip
+    }
+
+    pub fn calls_cuda(self) -> bool {
+        self.calls_cuda
     }
 
     /// Whether it makes a C++ file that includes it a GPU file.
@@ -180,6 +187,11 @@ fn without_raw_strings(code: String) -> String {
     }
     let strings = source::Strings::of(snippet(&code));
     strings.map_literals(|inside| inside.replace(['"', '\n', '\r'], ";"))
+}
+
+/// One of the compiler's builtins or macros for AMD's GPUs.
+pub fn is_amd_name(word: &str) -> bool {
+    word.starts_with("__") && AMD_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
 /// `hipMalloc`, `USE_ROCM`, or the first word of `<hip/hip_runtime.h>`.

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::check::{Check, File, Output, Rule, Site};
 use super::problem::{Phase, Problem};
 use crate::findings::{Code, Level};
-use crate::reach::{Certainty, Graph, VertexId};
+use crate::preprocess::libraries::is_portable_namespace;
+use crate::reach::{Certainty, Emittable, Graph, VertexId};
 use crate::sema::{Program, Sema, Side, may_be_macro};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Pos, Specifiers};
@@ -32,6 +33,8 @@ struct UnreadHeaders {
     /// Whether one of those headers may have GPU code, and whether one of the project's own may.
     lacks_gpu_header: bool,
     lacks_own_header: bool,
+    /// The same as the first, counting the libraries that have a stand-in.
+    lacks_gpu_library: bool,
 }
 
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
@@ -57,6 +60,7 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
         file.positions_of(file.mentions.last_of_each().map(|at| stream.symbol_at(at)).filter(is_undeclared));
     sites.retain(|&at| !unit.in_system_header(at) && needs_lookup(stream, at));
     // A type or a constant of MPI or of a network's driver is the same for every GPU.
+    let lacks_gpu_library = unit.lacks_gpu_library();
     if unit.lacks_only_host_libraries() {
         sites.retain(|&at| matches!(stream.symbol_at(at + 1), sym::L_PAREN | sym::LAUNCH_OPEN | sym::LESS));
     }
@@ -67,7 +71,7 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     sites.dedup();
     let lacks_gpu_header = unit.missing_headers().any(|it| it.may_have_gpu_code);
     let lacks_own_header = unit.missing_headers().any(|it| it.may_have_gpu_code && !it.is_angled);
-    Box::new(UnreadHeaders { sites, names, includes, lacks_gpu_header, lacks_own_header })
+    Box::new(UnreadHeaders { sites, names, includes, lacks_gpu_header, lacks_own_header, lacks_gpu_library })
 }
 
 impl Check<'_> for UnreadHeaders {
@@ -86,11 +90,9 @@ impl Check<'_> for UnreadHeaders {
             return;
         }
         if self.may_instantiate_kernel(sema.stream, item, at) {
-            out.report(doubt(
-                sema,
-                at,
-                format!("'{name}' is from a header that was not read, and may instantiate a kernel"),
-            ));
+            if let Some(origin) = self.origin(sema) {
+                out.report(doubt(sema, at, format!("'{name}' {origin}, and may instantiate a kernel")));
+            }
         } else if !is_hosts && item.kind != ItemKind::Unknown {
             out.follow(at, Phase::CodeGeneration);
         }
@@ -105,8 +107,11 @@ impl Check<'_> for UnreadHeaders {
             sym::L_PAREN => !matches!(sema.stream.symbol_at(at - 1), sym::GREATER | sym::SHR),
             next => next == sym::SCOPE,
         };
-        if in_device_function && is_use {
-            out.report(used_on_device(sema, name, at));
+        if in_device_function
+            && is_use
+            && let Some(problem) = self.used_on_device(sema, name, at)
+        {
+            out.report(problem);
         }
     }
 
@@ -121,12 +126,12 @@ impl Check<'_> for UnreadHeaders {
         for (vertex, why, certainty) in graph.escapes().filter(|(.., certainty)| certainty.may_be_emitted()) {
             // A statement that starts with an unknown template or macro may not even parse.
             let name = why.undeclared().unwrap_or(sema.stream.symbol_at(why.at));
-            if self.names.contains(&name) {
+            if self.names.contains(&name) && self.may_be_device_code(sema, graph.vertex(vertex).what) {
                 let is_first = |&&at: &&Pos| sema.stream.symbol_at(at) == name;
                 let at = *first_places
                     .entry(name)
                     .or_insert_with(|| self.sites.iter().find(is_first).copied().unwrap_or(why.at));
-                problems.push((used_on_device(sema, name, at), vertex, certainty));
+                problems.extend(self.used_on_device(sema, name, at).map(|it| (it, vertex, certainty)));
             }
         }
         problems
@@ -134,6 +139,37 @@ impl Check<'_> for UnreadHeaders {
 }
 
 impl UnreadHeaders {
+    /// What a message says of an undeclared name. `None` if it is plainly the includer's or the host program's.
+    fn origin(&self, sema: &Sema<'_>) -> Option<&'static str> {
+        let options = sema.options;
+        let is_supplied = || {
+            options.inferred.literal.is_some()
+                || options.is_run_time_hip()
+                || options.may_have_includer(&sema.unit.files[0].path)
+        };
+        if !self.lacks_gpu_library && is_supplied() {
+            None
+        } else if self.lacks_gpu_library || !self.includes.is_empty() {
+            Some("is from a header that was not read")
+        } else {
+            Some("is declared in no file that was read")
+        }
+    }
+
+    fn used_on_device(&self, sema: &Sema<'_>, name: Symbol, at: Pos) -> Option<Problem> {
+        let message = format!("device code uses '{name}', which {}", self.origin(sema)?);
+        Some(Problem { phase: Phase::CodeGeneration, ..doubt(sema, at, message) })
+    }
+
+    /// A declaration that is not understood counts only if a macro of a missing header may make it a kernel.
+    fn may_be_device_code(&self, sema: &Sema<'_>, what: Emittable<'_>) -> bool {
+        match what {
+            Emittable::Item(id) => self.lacks_gpu_header && sema.outline.item(id).kind == ItemKind::Unknown,
+            Emittable::ForIncluders(id) => !is_host_function(sema, sema.outline.item(id)),
+            _ => true,
+        }
+    }
+
     /// `name<<<..>>>`, `name<..>(`, or a macro or an explicit instantiation outside any function.
     fn may_instantiate_kernel(&self, stream: Stream<'_>, item: &Item, at: Pos) -> bool {
         let mut end = at + 1;
@@ -153,7 +189,14 @@ impl UnreadHeaders {
                 && item.span.start == at
                 && may_be_macro(stream.symbol_at(at).text())
                 && stream.symbol_at(item.span.end - 1) != sym::R_BRACE;
-        after_parens == Some(sym::LAUNCH_OPEN)
+        // `void (*name)(int)` or `Kernel &&name`, earlier in the function.
+        let is_local = || {
+            let mut pairs = stream.tokens[item.span.start as usize..at as usize].windows(2);
+            pairs.any(|it| {
+                matches!(it[0].sym, sym::STAR | sym::AMP | sym::AND_AND) && it[1].sym == stream.symbol_at(at)
+            })
+        };
+        after_parens == Some(sym::LAUNCH_OPEN) && !is_local()
             || is_template_call && self.lacks_gpu_header
             || is_declaration && self.lacks_own_header
     }
@@ -175,13 +218,10 @@ fn doubt(sema: &Sema<'_>, at: Pos, message: String) -> Problem {
     Problem { level: Level::Warning, ..Problem::error(at, Code::Undecided, message, sema.alike.get()) }
 }
 
-fn used_on_device(sema: &Sema<'_>, name: Symbol, at: Pos) -> Problem {
-    let message = format!("device code uses '{name}', which is from a header that was not read");
-    Problem { phase: Phase::CodeGeneration, ..doubt(sema, at, message) }
-}
-
+/// The math library that the compiler links counts too.
 fn is_compilers_own(name: &str) -> bool {
-    const STARTS: [&str; 9] = [
+    const STARTS: [&str; 10] = [
+        "__ocml_",
         "__builtin_",
         "__atomic_",
         "__sync_",
@@ -195,14 +235,16 @@ fn is_compilers_own(name: &str) -> bool {
     STARTS.iter().any(|start| name.starts_with(start))
 }
 
-/// A member depends on its object, and the standard library is the same for every GPU.
+/// A member depends on its object, and a library such as the standard one is the same for every GPU.
 fn needs_lookup(stream: Stream<'_>, mut at: Pos) -> bool {
     while stream.symbol_at(at.wrapping_sub(1)) == sym::SCOPE
         && stream.symbol_at(at.wrapping_sub(2)).is_identifier()
     {
         at -= 2;
     }
-    stream.symbol_at(at) != sym::STD && !matches!(stream.symbol_at(at.wrapping_sub(1)), sym::DOT | sym::ARROW)
+    let is_portable =
+        stream.symbol_at(at + 1) == sym::SCOPE && is_portable_namespace(stream.symbol_at(at).text());
+    !is_portable && !matches!(stream.symbol_at(at.wrapping_sub(1)), sym::DOT | sym::ARROW)
 }
 
 /// `__attribute__((a, name))` or `[[ns::name]]`.

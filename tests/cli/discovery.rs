@@ -3,6 +3,8 @@
 mod headers;
 mod init;
 mod macros;
+mod make;
+mod names;
 mod sources;
 
 use crate::support::{DOT, HIP_DOT, Sandbox, utf16, with_bom_and_crlf};

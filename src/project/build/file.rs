@@ -1,10 +1,11 @@
-//! What one build file says, in terms that CMake and `setup.py` share.
+//! What one build file says, in terms that CMake, `setup.py` and Make share.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use crate::project::paths::absolute;
 use crate::project::platform::Platform;
 
 /// Besides `-D` and the standard, those that can change a verdict.
@@ -86,7 +87,7 @@ pub struct Claim {
     pub is_for_nvidia: bool,
 }
 
-/// What one `CMakeLists.txt`, with the modules that it includes, or one `setup.py` says.
+/// What one `CMakeLists.txt`, with the modules that it includes, one `setup.py` or one Makefile says.
 #[derive(Default)]
 pub struct BuildFile {
     pub hints: Vec<Hint>,
@@ -102,8 +103,42 @@ pub struct BuildFile {
 }
 
 impl BuildFile {
+    /// Takes the flags among some words of a compile command that runs in `folder`.
+    pub fn add_command_line<'a>(
+        &mut self,
+        mut words: impl Iterator<Item = (&'a str, Truth)>,
+        folder: &Path,
+        scope: &Scope,
+    ) {
+        while let Some((word, holds)) = words.next() {
+            let word = word.trim_start_matches("SHELL:");
+            let Some(option) =
+                ["-D", "-I", "-isystem", "-include"].into_iter().find(|it| word.starts_with(it))
+            else {
+                self.add_flag(word, holds, scope);
+                continue;
+            };
+            let joined = Some(&word[option.len()..]).filter(|value| !value.trim_matches(UNKNOWN).is_empty());
+            let Some(value) = joined.or_else(|| Some(words.next()?.0)) else { return };
+            let path = || absolute(&folder.join(value.trim_end_matches(UNKNOWN)));
+            match option {
+                // The value was to come from the environment.
+                "-D" if value.ends_with('=') => self.add_flag(&format!("-D{value}{UNKNOWN}"), holds, scope),
+                "-D" => self.add_flag(&format!("-D{value}"), holds, scope),
+                "-include" if !value.contains(UNKNOWN) && path().is_file() => {
+                    let flag = format!("-include {}", path().display());
+                    self.hints.push(Hint { flag, holds, scope: scope.clone() });
+                }
+                _ if holds != Truth::No && path().is_dir() => {
+                    _ = Arc::make_mut(&mut self.include_dirs).insert(path())
+                }
+                _ => {}
+            }
+        }
+    }
+
     pub fn add_flag(&mut self, flag: &str, holds: Truth, scope: &Scope) {
-        let flag = flag.trim_matches(['\'', '"']).trim_start_matches("SHELL:");
+        let flag = if flag.starts_with(['\'', '"']) { flag.trim_matches(['\'', '"']) } else { flag };
         let is_wanted = macro_of(flag).is_some() || GPU_FLAGS.contains(&flag) || is_newer_standard(flag);
         if is_wanted {
             let holds = if flag.contains(UNKNOWN) { holds.min(Truth::Maybe) } else { holds };

@@ -1,7 +1,9 @@
-//! Hints from CMake files and `setup.py`. They are read, never run, as for a HIP build on Linux with default options.
+//! Hints from CMake files, `setup.py` and Makefiles. They are read, never run, as for a HIP build on Linux with
+//! default options.
 
 mod cmake;
 mod file;
+mod make;
 mod setup_py;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +22,21 @@ const CMAKE_LISTS: &str = "CMakeLists.txt";
 const SETUP_PY: &str = "setup.py";
 
 pub fn has_build_file(folder: &Path) -> bool {
-    [CMAKE_LISTS, SETUP_PY].iter().any(|name| folder.join(name).is_file())
+    [CMAKE_LISTS, SETUP_PY].iter().chain(&make::NAMES).any(|name| folder.join(name).is_file())
+}
+
+/// Outer folders first. Of a folder's files for CMake and Make, which describe the same build, one is enough.
+fn build_files(files: &[PathBuf]) -> Vec<&PathBuf> {
+    let rank = |path: &Path| match path.file_name()?.to_str()? {
+        SETUP_PY => Some(0),
+        CMAKE_LISTS => Some(1),
+        name if make::is_named_for_hip(name) => Some(2),
+        name => make::NAMES.contains(&name).then_some(3),
+    };
+    let mut paths: Vec<_> = files.iter().filter(|path| rank(path).is_some()).collect();
+    paths.sort_by_cached_key(|path| (path.components().count(), path.parent(), rank(path)));
+    paths.dedup_by(|later, kept| later.parent() == kept.parent() && !kept.ends_with(SETUP_PY));
+    paths
 }
 
 /// What the build files say about one source.
@@ -68,16 +84,15 @@ pub struct Build {
 impl Build {
     /// `files` are all those of the checkout.
     pub fn read(root: &Path, files: &[PathBuf], earlier: &Earlier) -> Self {
-        let is_build_file =
-            |path: &&PathBuf| path.file_name().is_some_and(|it| it == CMAKE_LISTS || it == SETUP_PY);
-        let mut paths: Vec<_> = files.iter().filter(is_build_file).collect();
-        paths.sort_by_key(|path| path.components().count());
         let (mut build, mut cmake) = (Self::default(), cmake::Project::new(root, files, earlier));
-        for path in paths {
+        for path in build_files(files) {
             let Ok(text) = earlier.read_text(path) else { continue };
             let folder = path.parent().unwrap_or(root);
-            let file =
-                if path.ends_with(SETUP_PY) { setup_py::read(&text) } else { cmake.read(folder, &text) };
+            let file = match path.file_name().and_then(|name| name.to_str()) {
+                Some(SETUP_PY) => setup_py::read(&text),
+                Some(CMAKE_LISTS) => cmake.read(folder, &text),
+                _ => make::read(root, folder, &text, earlier),
+            };
             build.add(path, folder, file);
         }
         Self { templates: cmake.templates, ..build }
@@ -131,16 +146,20 @@ impl Build {
         let folders = builder.filter(is_beside).unwrap_or(source).ancestors();
 
         let mut recipe = Recipe::default();
-        if builder.is_some() {
-            recipe.listed_for = Some(Platform::Amd);
-        } else if !claims.is_empty() && claims.iter().all(|(_, claim)| claim.is_for_nvidia) {
-            recipe.listed_for = Some(Platform::Nvidia);
-        }
         let positions: Vec<_> =
             folders.filter_map(|folder| self.by_folder.get(folder)).flatten().copied().collect();
         for &position in &positions {
             recipe.include_dirs.push(self.files[position].1.include_dirs.clone());
             recipe.hipifies |= self.files[position].1.hipifies;
+        }
+        // Where CMake knows only CUDA, it does not tell what `setup.py` gives to hipify.
+        let is_left_out = |(position, claim): &(usize, &Claim)| {
+            claim.is_for_nvidia && (self.files[*position].1.knows_hip || !recipe.hipifies)
+        };
+        if builder.is_some() {
+            recipe.listed_for = Some(Platform::Amd);
+        } else if !claims.is_empty() && claims.iter().all(is_left_out) {
+            recipe.listed_for = Some(Platform::Nvidia);
         }
         // Of several targets that compile a source differently, the first speaks.
         let target = claims.iter().find_map(|(_, claim)| claim.target.as_deref());

@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use crate::options::{Dialect, Language};
 use crate::project::platform::{is_cuda_header, is_nvidia_only_header};
+use crate::project::signs::contains_any;
 use crate::source::lexer::Lexer;
 use crate::source::spliced::Spliced;
 use crate::source::{SourceFile, Symbol, sym};
@@ -13,6 +14,9 @@ use crate::source::{SourceFile, Symbol, sym};
 /// PTX joins an instruction's types and state spaces to it with dots, as in `cvt.rn.f16.f32`.
 const PTX_SUFFIXES: [&str; 12] =
     [".b16", ".b32", ".b64", ".u32", ".u64", ".s32", ".f16", ".f32", ".shared", ".global", ".sync", ".async"];
+
+const RUNTIME_NAMES: [&str; 4] = ["threadIdx.", "blockIdx.", "__syncthreads", "_as_float("];
+const OWN_RUNTIME_SIGNS: [&str; 4] = ["define threadIdx", " threadIdx;", "void __syncthreads", "struct dim3"];
 
 pub struct IncludeLine {
     pub name: String,
@@ -34,6 +38,9 @@ pub struct Digest {
     /// In code that is sure to be read.
     pub has_ptx: bool,
     pub has_concepts: bool,
+    /// Whether it has the commonest names of HIP's runtime, and whether it seems to declare them itself.
+    pub uses_runtime: bool,
+    pub has_own_runtime: bool,
 }
 
 /// An open `#if`.
@@ -54,7 +61,12 @@ impl Digest {
         let spliced = Spliced::new(file);
         let text = spliced.text();
         let mut lexer = Lexer::new(text, Dialect::default_for(Language::Hip).into());
-        let mut digest = Self { has_concepts: has_concepts(text), ..Self::default() };
+        let mut digest = Self {
+            has_concepts: has_concepts(text),
+            uses_runtime: contains_any(text, &RUNTIME_NAMES),
+            has_own_runtime: contains_any(text, &OWN_RUNTIME_SIGNS),
+            ..Self::default()
+        };
         let mut groups: Vec<Group> = Vec::new();
         let mut is_first = true;
         loop {

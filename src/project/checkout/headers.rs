@@ -24,7 +24,11 @@ impl Checkout {
         main: &Path,
     ) -> Option<Located> {
         let (includer, main) = (absolute(includer), absolute(main));
-        let paths = self.likeliest(name, is_angled, &includer, &main);
+        let mut paths = self.likeliest(name, is_angled, &includer, &main);
+        // hipify writes `kernels_hip.cuh` for `kernels.cuh`.
+        if paths.is_empty() && name.contains("_hip.") && self.recipe(&main).hipifies {
+            paths = self.likeliest(&name.replace("_hip.", "."), is_angled, &includer, &main);
+        }
         let text = |path: &PathBuf| SourceFile::read(path).ok().map(|file| file.text);
         match &paths[..] {
             [] => self

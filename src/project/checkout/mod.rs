@@ -22,6 +22,7 @@ use super::baseline::Earlier;
 use super::build::{Build, Recipe, has_build_file};
 use super::file_kind::FileKind;
 use super::memo::Memo;
+use super::paths::absolute;
 use super::platform::Platform;
 use super::signs::contains_any;
 use crate::options::{self, Generated, Language, Located};
@@ -137,6 +138,10 @@ impl options::Checkout for Checkout {
     fn build_mentions(&self, macro_name: &str) -> bool {
         self.build().mentioned_macros.contains(macro_name)
             || self.script_macros.get_or_init(|| self.script_macros()).contains(macro_name)
+    }
+
+    fn is_included(&self, source: &Path) -> bool {
+        !self.direct_includers(&absolute(source)).is_empty()
     }
 
     fn is_other_platform(&self, macro_name: &str) -> bool {

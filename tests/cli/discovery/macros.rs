@@ -45,6 +45,7 @@ fn cmake_is_read_as_for_hip_with_default_options() {
          endfunction()\nadd(app k.hip)",
         "add_library(a INTERFACE)\ntarget_compile_definitions(a INTERFACE N=2)\nadd_library(p::a ALIAS a)\n\
          add_library(b k.hip)\ntarget_link_libraries(b PRIVATE p::a)",
+        "option(TESTS \"\" OFF)\nif(TESTS)\nadd_executable(t k.hip)\ntarget_compile_definitions(t PRIVATE N=2)\nendif()",
         "add_compile_options($<$<COMPILE_LANGUAGE:HIP>:-DN=2>)",
         "set_source_files_properties(k.hip PROPERTIES COMPILE_FLAGS \"-O2 -DN=2\")",
     ] {
@@ -53,6 +54,7 @@ fn cmake_is_read_as_for_hip_with_default_options() {
     for cmake in [
         "option(FAST \"\" OFF)\nif(FAST)\nadd_definitions(-DN=2)\nendif()",
         "add_library(a k.hip)\nadd_library(b l.hip)\ntarget_compile_definitions(b PUBLIC N=2)",
+        "add_executable(t k.hip)\noption(FAST \"\" OFF)\nif(FAST)\ntarget_compile_definitions(t PRIVATE N=2)\nendif()",
         "function(unused)\nadd_definitions(-DN=2)\nendfunction() # add_definitions(-DN=2)",
         "function(again)\nagain()\nagain()\nendfunction()\nagain()\nif(\"(",
     ] {
@@ -97,6 +99,20 @@ fn a_pytorch_extension_is_translated_to_hip() {
         format!("#include <torch/extension.h>\n#include <cuda_runtime.h>\n{}", guarded("ifdef USE_ROCM"));
     let sandbox = Sandbox::with(&[("k.cu", &source)]);
     assert_eq!(sandbox.findings("--arch gfx900"), ["k.cu:4 error missing-feature gfx900"]);
+}
+
+#[test]
+fn pytorch_takes_its_cuda_build_for_amds_gpus_too() {
+    let sandbox = Sandbox::with(&[
+        ("setup.py", "if cuda:\n  CUDAExtension(define_macros=[('WITH_CUDA', None)])"),
+        ("CMakeLists.txt", "project(p)\nif(WITH_CUDA)\nadd_library(p k.cu)\nendif()"),
+        ("k.cu", "#include \"dot_hip.cuh\"\n"),
+        ("dot.cuh", &guarded("ifdef WITH_CUDA")),
+        ("l.cu", "#include \"dot.cuh\"\n"),
+    ]);
+    assert_eq!(found(&sandbox, "l.cu"), ["dot.cuh:2 missing-feature"]);
+    sandbox.run("check").expect(1, "Checked 2 files");
+    assert_eq!(found(&sandbox, "k.cu -D WITH_CUDA"), ["dot.cuh:2 missing-feature"]);
 }
 
 #[test]

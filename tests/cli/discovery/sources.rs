@@ -116,3 +116,9 @@ fn assembly_is_checked_for_the_wave_size_that_it_names() {
     let fails = |place: &str| findings.iter().any(|finding| finding.starts_with(place));
     assert!(fails("wave32.s:1 ") && !fails("wave64.s:1 "), "{findings:?}");
 }
+
+#[test]
+fn an_opencl_file_may_be_one_raw_string() {
+    let kernel = "R\"(\n__kernel void f(__global int *p) { *p = __builtin_amdgcn_sdot4(1, 2, 3, 0); }\n)\"\n";
+    assert_eq!(found(&Sandbox::with(&[("k.opencl", kernel)]), ""), ["k.opencl:2 missing-feature"]);
+}

@@ -21,10 +21,14 @@ const RECURSIVE: &str = "**";
 
 impl Interpreter<'_, '_> {
     pub(super) fn command(&mut self, name: &str, words: &[String], context: Context) {
-        let holds = context.holds;
         let first = words.first().map_or("", String::as_str);
         let rest = words.get(1..).unwrap_or_default();
-        let target = || Scope::Target(first.into(), is_passed_on(rest));
+        // The sources of an optional target are compiled with its flags or not at all.
+        let is_optional_targets = context.holds != Truth::Yes
+            && (name.starts_with("target_") || name == "set_target_properties")
+            && self.target_branches.get(first) == Some(&context.branch);
+        let holds = if is_optional_targets { Truth::Yes } else { context.holds };
+        let target = || Scope::Target(first.into(), is_passed_on(rest) && !is_optional_targets);
         match (name, first, rest) {
             ("set", ..) => self.set(first, rest, context),
             ("option" | "cmake_dependent_option", ..) if self.variables.get(first).is_some() => {}
@@ -79,6 +83,9 @@ impl Interpreter<'_, '_> {
                 ..,
             ) => {
                 self.claim(rest, Some(first), context);
+                if name != "target_sources" && self.file.listed_targets.contains(first) {
+                    self.target_branches.entry(first.into()).or_insert(context.branch);
+                }
             }
             _ if holds != Truth::No
                 && (name.ends_with("_option") || PROBES.iter().any(|start| name.starts_with(start))) =>
@@ -146,12 +153,10 @@ impl Interpreter<'_, '_> {
     }
 
     fn add_flags(&mut self, words: &[String], holds: Truth, scope: &Scope) {
-        for word in words {
-            let (flags, holds) = without_generator(word, holds);
-            for flag in flags.split([' ', ';']) {
-                self.file.add_flag(&flag.replace("cxx_std_", "-std=gnu++"), holds, scope);
-            }
-        }
+        let words = Vec::from_iter(words.iter().map(|word| word.replace("cxx_std_", "-std=gnu++")));
+        let lists = words.iter().map(|word| without_generator(word, holds));
+        let flags = lists.flat_map(|(list, holds)| list.split([' ', ';']).map(move |flag| (flag, holds)));
+        self.file.add_command_line(flags, self.folder, scope);
     }
 
     fn add_definitions(&mut self, words: &[String], holds: Truth, scope: &Scope) {

@@ -91,8 +91,10 @@ impl<'a> Project<'a> {
         file.note_text(text);
         let commands: Rc<[Command]> = parse(text).into();
         let steps_left = STEPS_FOR_MODULES + STEPS_FOR_A_COMMAND * commands.len();
-        let mut interpreter = Interpreter { project: self, folder, variables, file, steps_left };
-        let top = Context { holds: Truth::Yes, is_for_nvidia: false, depth: 0 };
+        let target_branches = FxHashMap::default();
+        let mut interpreter =
+            Interpreter { project: self, folder, variables, file, target_branches, steps_left };
+        let top = Context { holds: Truth::Yes, branch: 0, is_for_nvidia: false, depth: 0 };
         interpreter.block(&commands, 0..commands.len(), top);
         let Interpreter { variables, file, .. } = interpreter;
         self.variables.insert(folder.into(), variables);
@@ -104,6 +106,8 @@ impl<'a> Project<'a> {
 #[derive(Clone, Copy)]
 struct Context {
     holds: Truth,
+    /// Tells apart the branches that a default build may not take. Outside them it is 0.
+    branch: usize,
     is_for_nvidia: bool,
     depth: usize,
 }
@@ -114,6 +118,8 @@ struct Interpreter<'p, 'a> {
     folder: &'p Path,
     variables: Variables,
     file: BuildFile,
+    /// The [`Context::branch`] that adds each target.
+    target_branches: FxHashMap<String, usize>,
     steps_left: usize,
 }
 
@@ -172,11 +178,10 @@ impl Interpreter<'_, '_> {
             let is_for_nvidia =
                 if is_else { follows_hip } else { own == Truth::No && platform == Some(Platform::Nvidia) };
             let holds = context.holds.min(own).min(!earlier);
-            self.block(
-                file,
-                pair[0] + 1..pair[1],
-                Context { holds, is_for_nvidia: is_for_nvidia || context.is_for_nvidia, ..context },
-            );
+            let branch = if own.min(!earlier) == Truth::Yes { context.branch } else { self.steps_left };
+            let is_for_nvidia = is_for_nvidia || context.is_for_nvidia;
+            self.steps_left = self.steps_left.saturating_sub(1);
+            self.block(file, pair[0] + 1..pair[1], Context { holds, branch, is_for_nvidia, ..context });
             earlier = earlier.max(own);
             follows_hip |= own == Truth::Yes && platform == Some(Platform::Amd);
         }
