@@ -4,6 +4,8 @@ use std::ops::AddAssign;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::source::{Origin, Place, SourceFile, Symbol};
 use crate::target_set::TargetSet;
 
@@ -44,7 +46,7 @@ impl Code {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
     Error,
     Warning,
@@ -53,7 +55,7 @@ pub enum Level {
 }
 
 /// What a finding means for the build, whatever level the user gives its rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Effect {
     Harmless,
     /// The file is undecided.
@@ -74,7 +76,7 @@ impl Effect {
 }
 
 /// What a finding is about, for help lines and fixes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subject {
     None,
     /// A known builtin, by its full name.
@@ -206,7 +208,7 @@ pub struct Report {
 }
 
 /// What the matrix shows of a kernel that builds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mark {
     /// It is empty or only aborts.
     Stub,

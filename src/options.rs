@@ -5,8 +5,9 @@ mod inferred;
 use std::path::PathBuf;
 
 pub use inferred::*;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Language {
     C,
     OpenCl,

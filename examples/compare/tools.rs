@@ -63,7 +63,7 @@ impl Tools {
         let build_dir = tempfile::tempdir()?;
         fs::write(build_dir.path().join("compile_commands.json"), serde_json::to_vec(entries)?)?;
         let mut command = Command::new(&self.gfxlint);
-        command.args([
+        command.env("GFXLINT_NO_CACHE", "1").args([
             "check",
             "--format=json",
             "--clang",

@@ -17,11 +17,11 @@ use super::inputs::Inputs;
 use super::session::Session;
 use super::terminal::Terminal;
 use crate::analysis::{self, Job};
-use crate::findings::Level;
+use crate::findings::{Level, Report};
 use crate::output::{self, Format, counted, matrix};
 use crate::port;
-use crate::preprocess::Workspace;
-use crate::project::{Baseline, Project, Provenance, Results, RunOptions, Source, Sources, shown};
+use crate::preprocess::{self, Workspace};
+use crate::project::{Analyse, Baseline, Project, Provenance, Results, RunOptions, Source, Sources, shown};
 
 /// A heading of `--help`.
 const NEW_FINDINGS: &str = "Only what is new";
@@ -106,7 +106,9 @@ impl Check {
         }
         if !newly_affected.is_empty() {
             let sources = sources_called(newly_affected.iter().map(String::as_str).collect(), session);
-            take_trails(&mut results, check_files(sources, &session.project, session.workspace));
+            let analyse =
+                |job: &Job| session.cache.get_or_analyse(session.workspace, job, "check", analysis::check);
+            take_trails(&mut results, check_files(sources, &session.project, &analyse));
         }
         Ok(results)
     }
@@ -120,8 +122,8 @@ fn sources_called(mut names: BTreeSet<&str>, session: &Session) -> Vec<Source> {
     sources
 }
 
-fn check_files(files: Vec<Source>, project: &Project, workspace: &Workspace) -> Results {
-    let options = RunOptions { analyse: &|job| analysis::check(workspace, job), on_progress: &|| {} };
+fn check_files(files: Vec<Source>, project: &Project, analyse: &Analyse) -> Results {
+    let options = RunOptions { analyse, on_progress: &|| {} };
     project.run(&Sources { files, ..Sources::default() }, &options)
 }
 
@@ -164,19 +166,21 @@ pub struct Matrix {
 impl Matrix {
     pub fn run(self, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
         let session = Session::new(&self.inputs, matches)?;
-        let results = session.run_with(&|job: &Job| {
-            if self.by != matrix::Rows::Kernel {
-                return analysis::check(session.workspace, job);
-            }
-            let mut job = job.clone();
-            job.options.measures_lds = true;
-            let mut report = analysis::check(session.workspace, &job)?;
-            report.marks.extend(port::stubs(session.workspace, &job)?);
-            Ok(report)
-        })?;
+        let results = match self.by {
+            matrix::Rows::Kernel => session.run_cached("kernels", check_and_mark_kernels)?,
+            _ => session.run()?,
+        };
         terminal.print(|out| matrix::write(out, &results, self.by, self.format))?;
         Ok(conclude(&results, terminal))
     }
+}
+
+fn check_and_mark_kernels(workspace: &Workspace, job: &Job) -> Result<Report, preprocess::Error> {
+    let mut job = job.clone();
+    job.options.measures_lds = true;
+    let mut report = analysis::check(workspace, &job)?;
+    report.marks.extend(port::stubs(workspace, &job)?);
+    Ok(report)
 }
 
 pub fn conclude(results: &Results, terminal: &Terminal) -> Status {

@@ -35,7 +35,7 @@ impl Port {
         one_gpu(&self.to).context("in --to")?;
         self.inputs.arch = vec![self.to];
         let session = Session::new(&self.inputs, matches)?;
-        let port = port::Port::new(session.workspace, from);
+        let port = port::Port::new(session.workspace, &session.cache, from);
         let mut results = session.run_with(&|job| port.analyse(job))?;
         let work = port.finish(&mut results);
         terminal.print(|out| output::write(out, &results, &work, self.format))?;

@@ -9,9 +9,10 @@ use clap::ArgMatches;
 use super::inputs::Inputs;
 use super::terminal::{Progress, STDIN_NAME, read_stdin};
 use super::workspace_until_exit;
-use crate::analysis::{self, Control};
-use crate::findings::Work;
-use crate::preprocess::Workspace;
+use crate::analysis::{self, Control, Job};
+use crate::findings::{Report, Work};
+use crate::preprocess::{self, Workspace};
+use crate::project::cache::DiskCache;
 use crate::project::{Analyse, Project, Provenance, Results, RunOptions, Source, Sources};
 
 /// How many of the reasons are given when there is nothing to check.
@@ -24,6 +25,7 @@ pub struct Session<'a> {
     /// The first path that the user gave, else the working directory.
     pub start: PathBuf,
     pub sources: Sources,
+    pub cache: DiskCache,
 }
 
 impl<'a> Session<'a> {
@@ -41,7 +43,7 @@ impl<'a> Session<'a> {
         if let Some(jobs) = inputs.jobs {
             rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(count.max(1))).build_global()?;
         }
-        Ok(Self { inputs, project, workspace, start, sources })
+        Ok(Self { inputs, project, workspace, start, sources, cache: DiskCache::of_user() })
     }
 
     /// The baselines that the configurations name, each once, beginning with that of the run's starting place.
@@ -58,9 +60,10 @@ impl<'a> Session<'a> {
 
     pub fn run(&self) -> Result<Results> {
         let work = Mutex::new(Work::default());
-        let results = self.run_with(&|job| {
+        let kind = if self.inputs.unfiltered { "unfiltered" } else { "check" };
+        let results = self.run_cached(kind, |workspace, job| {
             let control = Control { filters: !self.inputs.unfiltered, ..Control::default() };
-            let report = analysis::check_with(self.workspace, job, control)?;
+            let report = analysis::check_with(workspace, job, control)?;
             *work.lock().unwrap_or_else(PoisonError::into_inner) += report.work;
             Ok(report)
         });
@@ -70,6 +73,15 @@ impl<'a> Session<'a> {
             eprintln!("work: {tokens} tokens, {passes} passes, {vertices} vertices, {steps} steps");
         }
         results
+    }
+
+    /// `analyse` does each job that the disk cache has no report of this `kind` for.
+    pub fn run_cached(
+        &self,
+        kind: &str,
+        analyse: impl Fn(&Workspace, &Job) -> Result<Report, preprocess::Error> + Sync,
+    ) -> Result<Results> {
+        self.run_with(&|job| self.cache.get_or_analyse(self.workspace, job, kind, &analyse))
     }
 
     /// `analyse` does one job.

@@ -4,11 +4,15 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::project::cache::pack_fields;
+
 #[derive(Default)]
 pub struct Callers {
     by_callee: FxHashMap<&'static str, FxHashSet<&'static str>>,
     kernels: FxHashSet<&'static str>,
 }
+
+pack_fields!(Callers: by_callee, kernels);
 
 impl Callers {
     pub fn add(

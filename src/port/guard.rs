@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{NEW, OLD};
 use crate::preprocess::Unit;
+use crate::project::cache::pack_fields;
 use crate::rules::missing_branch::forks;
 use crate::sema::Program;
 use crate::source::lexer::Lexer;
@@ -30,6 +31,9 @@ struct Directive {
     /// Where the branch starts.
     line_end: u32,
 }
+
+pack_fields!(Guard: chain, taken);
+pack_fields!(Directive: name, place, text, line_end);
 
 impl Guard {
     /// The directive to point at: that of the old GPU's branch, unless that has no condition.

@@ -27,6 +27,7 @@ pub use self::work_list::{Cause, Section, Site, WorkList};
 use crate::analysis::{self, Job};
 use crate::findings::{Code, Effect, Finding, Level, Report, Subject};
 use crate::preprocess::{self, Workspace};
+use crate::project::cache::{DiskCache, pack_fields};
 use crate::project::{Gpu, GpuChoice, Key, Results, identity};
 use crate::rules::narrow_lane_mask;
 use crate::target_set::TargetSet;
@@ -35,6 +36,9 @@ use crate::toolchain::Target;
 /// The indices of the two targets. The new one comes first, as in the job that the project made.
 const NEW: usize = 0;
 const OLD: usize = 1;
+
+/// What the disk cache calls [`items_of`].
+const KIND: &str = "port";
 
 /// A finding on the new GPU, with what only `port` knows of it.
 struct Item {
@@ -55,6 +59,9 @@ struct Facts {
     help: Option<String>,
     trial: Option<Trial>,
 }
+
+pack_fields!(Item: finding, facts);
+pack_fields!(Facts: section, cause, function, kernels, is_reached, help, trial);
 
 impl Facts {
     fn new(section: Section, cause: String) -> Self {
@@ -96,6 +103,7 @@ fn spot_of_key(key: &Key) -> Spot {
 
 pub struct Port<'w> {
     workspace: &'w Workspace,
+    cache: &'w DiskCache,
     from: GpuChoice,
     gathered: Mutex<Gathered>,
 }
@@ -110,8 +118,8 @@ struct Gathered {
 }
 
 impl<'w> Port<'w> {
-    pub fn new(workspace: &'w Workspace, from: GpuChoice) -> Self {
-        Self { workspace, from, gathered: Mutex::default() }
+    pub fn new(workspace: &'w Workspace, cache: &'w DiskCache, from: GpuChoice) -> Self {
+        Self { workspace, cache, from, gathered: Mutex::default() }
     }
 
     fn gathered(&self) -> MutexGuard<'_, Gathered> {
@@ -128,8 +136,8 @@ impl<'w> Port<'w> {
             }
         };
         let from = old.name.clone();
-        let (mut report, items, callers) =
-            items_of(self.workspace, &Job { targets: vec![job.targets[NEW].clone(), old], ..job.clone() })?;
+        let job = Job { targets: vec![job.targets[NEW].clone(), old], ..job.clone() };
+        let (mut report, items, callers) = self.cache.get_or_analyse(self.workspace, &job, KIND, items_of)?;
         let mut gathered = self.gathered();
         gathered.from = Some(from);
         gathered.callers.merge(callers);
@@ -168,7 +176,7 @@ impl<'w> Port<'w> {
         }
         results.findings.retain(|key, _| !facts.get(&spot_of_key(key)).is_some_and(Facts::is_avoided));
         let mut list = WorkList::new(from.unwrap_or_else(|| self.from.to_string()), results);
-        let mut trials = trial::Trials::new(self.workspace);
+        let mut trials = trial::Trials::new(self.workspace, self.cache);
         for (key, occurrences) in &mut results.findings {
             // A GPU that the flags rule out is reported without an analysis.
             let rejected = Facts::new(Section::DoesNotBuild, key.message.clone());

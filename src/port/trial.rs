@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::guard::Guard;
-use super::{Item, NEW, OLD, Section, items_of};
+use super::{Item, KIND, NEW, OLD, Section, items_of};
 use crate::analysis::Job;
 use crate::explain::Advisor;
 use crate::findings::Effect;
 use crate::preprocess::Workspace;
+use crate::project::cache::{DiskCache, pack_fields};
 use crate::project::{contain_faults, shown};
 use crate::source::{Place, SourceFile};
 
@@ -31,6 +32,8 @@ pub struct Trial {
     /// Whether the job emits the function on the old GPU.
     pub is_emitted: bool,
 }
+
+pack_fields!(Trial: job, guards, line, start, is_emitted);
 
 impl Trial {
     /// Of the files that include a guard, the least is tried.
@@ -82,6 +85,7 @@ type Line = (PathBuf, u32, String);
 
 pub struct Trials<'w> {
     workspace: &'w Workspace,
+    cache: &'w DiskCache,
     /// What each file has without an edit.
     before: BTreeMap<PathBuf, BTreeSet<Line>>,
     /// By the main file and the edited texts.
@@ -89,8 +93,8 @@ pub struct Trials<'w> {
 }
 
 impl<'w> Trials<'w> {
-    pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, before: BTreeMap::new(), verdicts: BTreeMap::new() }
+    pub fn new(workspace: &'w Workspace, cache: &'w DiskCache) -> Self {
+        Self { workspace, cache, before: BTreeMap::new(), verdicts: BTreeMap::new() }
     }
 
     pub fn verdict(&mut self, trial: &Trial) -> Verdict {
@@ -117,7 +121,8 @@ impl<'w> Trials<'w> {
     fn added_by(&mut self, trial: &Trial) -> Result<Vec<Item>> {
         let path = &trial.job.path;
         if !self.before.contains_key(path) {
-            let (_, items, _) = contain_faults(|| Ok(items_of(self.workspace, &trial.job)?))?;
+            let analyse = || Ok(self.cache.get_or_analyse(self.workspace, &trial.job, KIND, items_of)?);
+            let (_, items, _) = contain_faults(analyse)?;
             self.before.insert(path.clone(), items.iter().map(line_of).collect());
         }
         let mut items = self.items_with(trial, MAX_NESTING)?;
@@ -130,7 +135,10 @@ impl<'w> Trials<'w> {
         let files = trial.edited_files();
         files.iter().for_each(|(file, text)| self.workspace.set_buffer(&file.path, text.clone()));
         let items = contain_faults(|| {
-            let (_, items, _) = items_of(self.workspace, &trial.job)?;
+            // Each edit has an entry of its own.
+            let kind = ("trial", Vec::from_iter(files.iter().map(|(_, text)| text)));
+            let analyse = |workspace: &Workspace, job: &Job| Ok(items_of(workspace, job)?.1);
+            let items = self.cache.get_or_analyse(self.workspace, &trial.job, kind, analyse)?;
             let mut others = items.iter().filter_map(|item| item.facts.trial.as_ref());
             match others.find(|other| other.line == trial.line) {
                 Some(inner) if nesting > 0 => self.items_with(inner, nesting - 1),

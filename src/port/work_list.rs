@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::Facts;
 use super::trial::Builds;
+use crate::project::cache::pack_plainly;
 use crate::project::{Key, Results, all_gpus};
 
 /// In the order in which the work is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Section {
     DoesNotBuild,
     DoesNothing,
@@ -16,6 +19,8 @@ pub enum Section {
     /// Doubts that hold on both GPUs, such as a missing header. They may hide any of the above.
     NotJudged,
 }
+
+pack_plainly!(Section);
 
 pub struct WorkList {
     pub from: String,

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock, RwLock};
 use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::guards::GuardCache;
 use super::macro_table::hidden_name;
@@ -71,6 +72,7 @@ pub struct File {
     pub guard: OnceLock<Symbol>,
     pub(super) guard_cache: GuardCache,
     real_path: OnceLock<PathBuf>,
+    digest: OnceLock<u128>,
     defined_names: OnceLock<FxHashSet<Symbol>>,
     /// How many runs have read it, up to two.
     uses: AtomicU8,
@@ -79,8 +81,19 @@ pub struct File {
 
 impl File {
     fn new(spliced: Spliced, version: Option<Version>, once: Symbol) -> Arc<Self> {
-        let (guard, guard_cache, real_path, defined_names, uses, memo) = Default::default();
-        Arc::new(Self { spliced, version, once, guard, guard_cache, real_path, defined_names, uses, memo })
+        let (guard, guard_cache, real_path, digest, defined_names, uses, memo) = Default::default();
+        Arc::new(Self {
+            spliced,
+            version,
+            once,
+            guard,
+            guard_cache,
+            real_path,
+            digest,
+            defined_names,
+            uses,
+            memo,
+        })
     }
 
     pub fn from_disk(source: SourceFile, metadata: &Metadata) -> Arc<Self> {
@@ -124,6 +137,11 @@ impl File {
 
     pub fn real_path(&self) -> &Path {
         self.real_path.get_or_init(|| real_path(self.path()))
+    }
+
+    /// A hash of its text.
+    pub fn digest(&self) -> u128 {
+        *self.digest.get_or_init(|| xxh3_128(self.spliced.source.text.as_bytes()))
     }
 
     pub fn count_use(&self) {

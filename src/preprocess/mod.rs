@@ -23,6 +23,7 @@ mod guards;
 mod guesses;
 mod hidden_code;
 mod include;
+mod journal;
 pub mod libraries;
 mod line_marker;
 mod macro_table;
@@ -44,6 +45,7 @@ use std::path::Path;
 
 pub use error::{Error, Limit};
 pub use guards::{Dependence, Guard, Guards};
+pub use journal::{Journal, Question};
 pub use search::is_standard_header;
 pub use stale_guard::is_stale_gpu_macro;
 pub use unit::Unit;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::file::File;
+use super::journal::{Answer, Question};
 use super::workspace::{Cache, Snapshot};
 use super::{Error, Input};
 use crate::headers;
@@ -58,6 +59,7 @@ impl SearchKey {
     }
 }
 
+#[derive(Hash)]
 enum Source {
     Folder { path: PathBuf, is_system: bool },
     Compiler,
@@ -65,13 +67,18 @@ enum Source {
 }
 
 pub struct SearchPath {
+    pub(super) folders: Folders,
+    /// By name and first source.
+    results: Cache<(Symbol, usize), Option<Header>>,
+}
+
+#[derive(Hash)]
+pub(super) struct Folders {
     sources: Vec<Source>,
     /// The sources before it serve only `#include "name"`.
     first_angled: usize,
     /// The sources before it are those that flags name.
     first_default: usize,
-    /// By name and first source.
-    results: Cache<(Symbol, usize), Option<Header>>,
 }
 
 impl SearchPath {
@@ -93,13 +100,13 @@ impl SearchPath {
         sources.push(Source::Compiler);
         sources.extend(default_system);
         sources.push(Source::StandIns);
-        Self { sources, first_angled, first_default, results: Cache::default() }
+        Self { folders: Folders { sources, first_angled, first_default }, results: Cache::default() }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
-    pub snapshot: &'a Snapshot,
+    pub snapshot: &'a Snapshot<'a>,
     pub path: &'a SearchPath,
     pub input: &'a Input<'a>,
 }
@@ -116,7 +123,7 @@ impl Search<'_> {
         let found = self.find_on_path(header, includer)?;
         let (name, inferred) = (header.name.text(), &self.input.options.inferred);
         let is_default =
-            |found: &Header| found.next_source.is_some_and(|next| next > self.path.first_default);
+            |found: &Header| found.next_source.is_some_and(|next| next > self.path.folders.first_default);
         let is_open = !includer.is_system
             && !header.is_next
             && found.as_ref().is_none_or(|found| {
@@ -126,7 +133,7 @@ impl Search<'_> {
         let located = checkout
             .and_then(|it| it.0.find_header(name, header.is_angled, includer.file.path(), self.input.path));
         let file = match &located {
-            Some(Located::File { path, .. }) => self.file(path)?,
+            Some(Located::File { path, .. }) => self.header_at(path)?,
             Some(Located::Generated(generated)) => Some(self.snapshot.generated(generated)),
             Some(Located::Several { .. }) if found.is_none() => None,
             None if found.is_none() && inferred.lacks_command => {
@@ -151,18 +158,41 @@ impl Search<'_> {
         let next_source = includer.next_source.filter(|_| header.is_next);
         if name.is_absolute() || !header.is_angled && next_source.is_none() {
             let beside = includer.file.path().parent().unwrap_or(Path::new("")).join(name);
-            if let Some(file) = self.file(&beside)? {
+            if let Some(file) = self.header_at(&beside)? {
                 return Ok(Some(Header::outside_search_path(file)));
             }
         }
-        let first = next_source.unwrap_or(if header.is_angled { self.path.first_angled } else { 0 });
-        if let Some(known) = self.path.results.lock().get(&(header.name, first)) {
+        let first = next_source.unwrap_or(if header.is_angled { self.path.folders.first_angled } else { 0 });
+        self.first_on_path(header.name, first)
+    }
+
+    pub(super) fn header_at(&self, path: &Path) -> Result<Option<Arc<File>>, Error> {
+        let found = self.file(path);
+        self.snapshot.note(|| {
+            let answer = Answer::of(&found, |file| Answer::File(file.clone(), None));
+            (Question::Header(path.into()), answer)
+        });
+        found
+    }
+
+    /// Searches the sources from the index `first` on.
+    pub(super) fn first_on_path(&self, name: Symbol, first: usize) -> Result<Option<Header>, Error> {
+        let found = self.search_or_recall(name, first);
+        self.snapshot.note(|| {
+            let answer = Answer::of(&found, |header| Answer::File(header.file.clone(), header.next_source));
+            (Question::OnPath { name: name.text().into(), first }, answer)
+        });
+        found
+    }
+
+    fn search_or_recall(&self, name: Symbol, first: usize) -> Result<Option<Header>, Error> {
+        if let Some(known) = self.path.results.lock().get(&(name, first)) {
             return Ok(known.clone());
         }
         let mut results =
-            (first..self.path.sources.len()).map(|index| self.find_in(index, header.name.text()));
+            (first..self.path.folders.sources.len()).map(|index| self.find_in(index, name.text()));
         let found = results.find_map(Result::transpose).transpose()?;
-        self.path.results.lock().insert((header.name, first), found.clone());
+        self.path.results.lock().insert((name, first), found.clone());
         Ok(found)
     }
 
@@ -177,7 +207,7 @@ impl Search<'_> {
 
     fn find_in(&self, index: usize, name: &str) -> Result<Option<Header>, Error> {
         let embedded = |header| self.snapshot.embedded(header);
-        let source = &self.path.sources[index];
+        let source = &self.path.folders.sources[index];
         let (file, is_system) = match source {
             Source::Folder { path, is_system } => (self.file(&path.join(name))?, *is_system),
             Source::Compiler => {

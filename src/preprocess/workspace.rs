@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::hash::Hash;
 use std::io::ErrorKind;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use super::Input;
 use super::configuration::{Configuration, ConfigurationKey};
 use super::file::{File, Version, real_path};
+use super::journal::{self, Answer, Journal, Question};
 use super::search::{SearchKey, SearchPath};
 use crate::headers::Embedded;
 use crate::options::{CompileOptions, Generated};
@@ -20,11 +22,21 @@ use crate::source::{MAX_FILE_SIZE, ReadError, SourceFile};
 
 /// Shared by threads. A change waits for the runs under way, so that each sees one state of the files.
 #[derive(Default)]
-pub struct Workspace(RwLock<Snapshot>);
+pub struct Workspace {
+    files: Arc<RwLock<Files>>,
+    journal: Option<Lookups>,
+}
+
+type Lookups = Mutex<Vec<(Question, Answer)>>;
 
 /// The state of the files, which stays as it is during a run.
+pub struct Snapshot<'a> {
+    files: RwLockReadGuard<'a, Files>,
+    journal: Option<&'a Lookups>,
+}
+
 #[derive(Default)]
-pub struct Snapshot {
+pub struct Files {
     /// By real path.
     buffers: FxHashMap<PathBuf, String>,
     /// By the path as it was spelled; `None` where there is no such file. Main files are not kept.
@@ -44,7 +56,23 @@ pub struct Snapshot {
 impl Workspace {
     /// One whose only files are its buffers and the embedded headers, whatever an `#include` names.
     pub fn in_memory() -> Self {
-        Self(RwLock::new(Snapshot { is_in_memory: true, ..Snapshot::default() }))
+        let workspace = Self::default();
+        workspace.change().is_in_memory = true;
+        workspace
+    }
+
+    /// One with the same files, that notes what it is asked about them.
+    pub fn with_journal(&self) -> Self {
+        Self { files: self.files.clone(), journal: Some(Lookups::default()) }
+    }
+
+    /// Asks the questions of an earlier journal again, for this one.
+    pub fn ask(&self, input: &Input<'_>, questions: &[Question]) {
+        journal::ask(&self.snapshot(), input, questions);
+    }
+
+    pub fn into_journal(self) -> Journal {
+        Journal::new(&self.journal.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Saves the time and memory of recording headers for later runs.
@@ -52,12 +80,13 @@ impl Workspace {
         self.change().is_for_one_file = true;
     }
 
-    pub(super) fn snapshot(&self) -> RwLockReadGuard<'_, Snapshot> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn snapshot(&self) -> Snapshot<'_> {
+        let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        Snapshot { files, journal: self.journal.as_ref() }
     }
 
-    fn change(&self) -> RwLockWriteGuard<'_, Snapshot> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    fn change(&self) -> RwLockWriteGuard<'_, Files> {
+        self.files.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A file as the preprocessor sees it: its buffer, or else what is on disk.
@@ -67,28 +96,28 @@ impl Workspace {
 
     /// Uses `text` in place of the file, which need not exist.
     pub fn set_buffer(&self, path: &Path, text: String) {
-        let mut snapshot = self.change();
-        let path = snapshot.buffer_path(path);
-        if snapshot.buffers.get(&path) != Some(&text) {
-            let is_new = snapshot.buffers.insert(path.clone(), text).is_none();
-            snapshot.forget(|_, file| file.map_or(is_new, |file| file.real_path() == path));
+        let mut files = self.change();
+        let path = files.buffer_path(path);
+        if files.buffers.get(&path) != Some(&text) {
+            let is_new = files.buffers.insert(path.clone(), text).is_none();
+            files.forget(|_, file| file.map_or(is_new, |file| file.real_path() == path));
         }
     }
 
     pub fn clear_buffer(&self, path: &Path) {
-        let mut snapshot = self.change();
-        let path = snapshot.buffer_path(path);
-        if snapshot.buffers.remove(&path).is_some() {
-            snapshot.forget(|_, file| file.is_some_and(|file| file.real_path() == path));
+        let mut files = self.change();
+        let path = files.buffer_path(path);
+        if files.buffers.remove(&path).is_some() {
+            files.forget(|_, file| file.is_some_and(|file| file.real_path() == path));
         }
     }
 
     /// Notices headers that were changed, created or removed on disk. Says whether there were any.
     pub fn refresh(&self) -> bool {
-        let snapshot = self.change();
-        snapshot.search_paths.lock().clear();
-        snapshot.folders.lock().clear();
-        snapshot.forget(|path, file| {
+        let files = self.change();
+        files.search_paths.lock().clear();
+        files.folders.lock().clear();
+        files.forget(|path, file| {
             let on_disk = fs::metadata(path).ok().filter(|metadata| !metadata.is_dir());
             let version = on_disk.map(|metadata| Version::of(path, &metadata));
             file.map_or(version.is_some(), |file| file.version.is_some() && file.version != version)
@@ -96,7 +125,41 @@ impl Workspace {
     }
 }
 
-impl Snapshot {
+impl Deref for Snapshot<'_> {
+    type Target = Files;
+
+    fn deref(&self) -> &Files {
+        &self.files
+    }
+}
+
+impl Snapshot<'_> {
+    /// All that a job learns of the disk has to pass through here, or the disk cache would miss a change.
+    pub(super) fn note(&self, lookup: impl FnOnce() -> (Question, Answer)) {
+        if let Some(journal) = self.journal {
+            journal.lock().unwrap_or_else(PoisonError::into_inner).push(lookup());
+        }
+    }
+
+    /// Reads a file afresh.
+    pub fn load(&self, path: &Path) -> Result<Arc<File>, ReadError> {
+        let loaded = self.read(path);
+        self.note(|| match &loaded {
+            Ok(file) => (Question::Source(path.into()), Answer::File(file.clone(), None)),
+            Err(cause) => (Question::Source(path.into()), Answer::Unreadable(cause.to_string())),
+        });
+        loaded
+    }
+
+    pub fn search_path(&self, options: &CompileOptions) -> Arc<SearchPath> {
+        let path =
+            self.search_paths.get_or_make(SearchKey::new(options), |key| Arc::new(SearchPath::new(key)));
+        self.note(|| (Question::Folders, Answer::Folders(path.clone())));
+        path
+    }
+}
+
+impl Files {
     pub fn records_headers(&self) -> bool {
         !self.is_for_one_file
     }
@@ -123,8 +186,7 @@ impl Snapshot {
         if self.is_in_memory { path.to_owned() } else { real_path(path) }
     }
 
-    /// Reads a file afresh.
-    pub fn load(&self, path: &Path) -> Result<Arc<File>, ReadError> {
+    fn read(&self, path: &Path) -> Result<Arc<File>, ReadError> {
         if !self.buffers.is_empty()
             && let Some(text) = self.buffers.get(&self.buffer_path(path))
         {
@@ -153,7 +215,7 @@ impl Snapshot {
     }
 
     fn load_if_present(&self, path: &Path) -> Result<Option<Arc<File>>, ReadError> {
-        match self.load(path) {
+        match self.read(path) {
             Ok(file) => Ok(Some(file)),
             Err(ReadError::Io(error)) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
             Err(_) if !path.exists() || path.is_dir() => Ok(None),
@@ -170,10 +232,6 @@ impl Snapshot {
         let make =
             |(path, text): &(PathBuf, String)| File::from_buffer(SourceFile::new(path.clone(), text.clone()));
         self.generated.get_or_make((header.template.clone(), header.text.clone()), make)
-    }
-
-    pub fn search_path(&self, options: &CompileOptions) -> Arc<SearchPath> {
-        self.search_paths.get_or_make(SearchKey::new(options), |key| Arc::new(SearchPath::new(key)))
     }
 
     pub fn configuration(&self, input: &Input<'_>) -> Arc<Configuration> {

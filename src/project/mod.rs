@@ -7,6 +7,7 @@ mod assembly;
 mod assumptions;
 mod baseline;
 mod build;
+pub mod cache;
 mod candidate;
 mod checkout;
 mod command;

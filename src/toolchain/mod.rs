@@ -51,6 +51,7 @@ static TOOLCHAINS: LazyLock<Vec<Arc<Toolchain>>> = LazyLock::new(|| {
         version: major.parse().expect("a version is a number"),
         id: next_id(),
         release,
+        overlays: Vec::new(),
         major,
         builtins: OnceLock::new(),
         processors: OnceLock::new(),
@@ -70,6 +71,8 @@ pub struct Toolchain {
     pub version: u8,
     /// The release that the tables were derived from, such as `22.1.8`.
     pub release: &'static str,
+    /// The texts that were laid over the tables, in order.
+    pub overlays: Vec<String>,
     id: u32,
     /// The version as the tables spell it.
     major: &'static str,

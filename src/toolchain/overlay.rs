@@ -51,7 +51,9 @@ impl Toolchain {
             feature_changes.push(FeatureChange { processor: processor.name.to_owned(), ..change });
         }
         let builtins = OnceLock::from(by_name.into_values().collect::<Vec<_>>());
-        Ok(Self { id: next_id(), builtins, feature_changes, processors: self.processors.clone(), ..*self })
+        let overlays = self.overlays.iter().cloned().chain([text.into()]).collect();
+        let processors = self.processors.clone();
+        Ok(Self { id: next_id(), overlays, builtins, feature_changes, processors, ..*self })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests that drive the real binary, as a user would.
 
 mod baseline;
+mod cache;
 mod commands;
 mod config;
 mod database;

@@ -51,20 +51,24 @@ pub fn fixtures() -> PathBuf {
 
 pub fn command_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gfxlint"));
-    command.current_dir(folder).args(shlex::split(arguments).unwrap());
+    command.current_dir(folder).args(shlex::split(arguments).unwrap()).env("GFXLINT_NO_CACHE", "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
 pub fn run_in(folder: &Path, arguments: &str, input: &str) -> Run {
-    let mut child = command_in(folder, arguments).spawn().unwrap();
+    run_command(&mut command_in(folder, arguments), input)
+}
+
+pub fn run_command(command: &mut Command, input: &str) -> Run {
+    let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Run {
     pub status: i32,
     pub stdout: String,

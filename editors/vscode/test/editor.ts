@@ -48,6 +48,7 @@ export class Editor {
   private async startServer(program: string): Promise<string> {
     const env = {
       ...process.env,
+      GFXLINT_NO_CACHE: "1",
       EXTENSIONS_GALLERY: "{}",
       XDG_CONFIG_HOME: this.home,
       XDG_DATA_HOME: this.home,

@@ -9,6 +9,7 @@ use clap::Args;
 
 use super::git::Changes;
 use super::{NEW_FINDINGS, check_files, sources_called};
+use crate::analysis::{self, Job};
 use crate::cli::session::Session;
 use crate::preprocess::Workspace;
 use crate::project::{Baseline, Earlier, FileKind, Provenance, Results, Source, Version, identity};
@@ -70,7 +71,9 @@ impl EarlierState {
             }
         }
         let project = session.project.as_of(Earlier { texts: self.changes.old_texts, version: self.version });
-        Baseline::of(&check_files(sources, &project, &workspace))
+        // Under the kind of today's jobs, the two states would keep replacing each other's entries.
+        let analyse = |job: &Job| session.cache.get_or_analyse(&workspace, job, "earlier", analysis::check);
+        Baseline::of(&check_files(sources, &project, &analyse))
     }
 
     /// Those that do not pass today, or all if there are findings that stop no build and so belong to no source. A
