@@ -6,13 +6,15 @@ use std::{env, fs};
 
 use rustc_hash::FxHashMap;
 
-use crate::options::{CompileOptions, Host, Language};
+use crate::options::{CompileOptions, Host, Language, RocmRelease};
+use crate::source::SourceFile;
 
 /// The options that the search depends on.
 #[derive(PartialEq, Eq, Hash)]
 struct Roots {
     sysroot: Option<PathBuf>,
     rocm: Option<PathBuf>,
+    release: Option<RocmRelease>,
     host: Host,
     is_cpp: bool,
 }
@@ -30,6 +32,7 @@ pub fn system_dirs(options: &CompileOptions) -> Arc<[PathBuf]> {
     let roots = Roots {
         sysroot: options.sysroot.clone(),
         rocm: options.rocm_path.clone(),
+        release: options.rocm_release,
         host: options.host,
         is_cpp: options.dialect.is_cpp(),
     };
@@ -83,13 +86,23 @@ impl Roots {
         }
         let variables: &[&str] = if self.sysroot.is_some() { &[] } else { &["ROCM_PATH", "HIP_PATH"] };
         let from_environment = variables.iter().filter_map(env::var_os).map(PathBuf::from);
-        from_environment
-            .chain([root.join("opt/rocm")])
-            .find_map(headers_in)
-            .or_else(|| newest_first(&root.join("opt/rocm"), "core-").find_map(headers_in))
-            .or_else(|| newest_first(&root.join("opt"), "rocm-").find_map(headers_in))
-            .or_else(|| newest_first(&root.join("Program Files/AMD/ROCm"), "").find_map(headers_in))
+        let groups = [("opt/rocm", "core-"), ("opt", "rocm-"), ("Program Files/AMD/ROCm", "")];
+        let numbered = groups.into_iter().flat_map(|(dir, prefix)| newest_first(&root.join(dir), prefix));
+        let mut found =
+            from_environment.chain([root.join("opt/rocm")]).chain(numbered).filter_map(headers_in);
+        let Some(wanted) = self.release else { return found.next() };
+        // The headers of another major release would hide what an upgrade breaks.
+        let with_release = found.map(|dir| (release_of(&dir), dir));
+        let suitable = with_release.filter(|(release, _)| release.is_none_or(|it| it.major == wanted.major));
+        suitable.min_by_key(|(release, _)| *release != Some(wanted)).map(|(_, dir)| dir)
     }
+}
+
+/// That of the HIP headers in a folder, if they say.
+fn release_of(include: &Path) -> Option<RocmRelease> {
+    let header = SourceFile::read(&include.join("hip/hip_version.h")).ok()?;
+    let number = |name: &str| header.text.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+    Some(RocmRelease { major: number("HIP_VERSION_MAJOR")?, minor: number("HIP_VERSION_MINOR")? })
 }
 
 /// The newest libstdc++: its portable headers, then those of the host's architecture.
@@ -166,6 +179,26 @@ mod tests {
     fn a_named_rocm_is_the_only_one_tried() {
         assert_eq!(found(DEBIAN, Language::Hip, Some("opt/rocm-6.4.1"))[2], "opt/rocm-6.4.1/include");
         assert_eq!(found(DEBIAN, Language::Hip, Some("elsewhere"))[2], "usr/include/ARCH-linux-gnu");
+    }
+
+    #[test]
+    fn a_release_that_is_asked_for_gets_no_headers_of_another_major_release() {
+        let root = tempfile::tempdir().unwrap();
+        for (install, major, minor) in [("rocm", 6, 3), ("rocm-6.1.0", 6, 1), ("rocm-5.7.1", 5, 7)] {
+            let hip = root.path().join("opt").join(install).join("include/hip");
+            fs::create_dir_all(&hip).unwrap();
+            fs::write(hip.join("hip_runtime.h"), "").unwrap();
+            let version = format!("#define HIP_VERSION_MAJOR {major}\n#define HIP_VERSION_MINOR {minor}\n");
+            fs::write(hip.join("hip_version.h"), version).unwrap();
+        }
+        let release_found = |(major, minor)| {
+            let (sysroot, rocm_release) = (Some(root.path().into()), Some(RocmRelease { major, minor }));
+            let dirs =
+                system_dirs(&CompileOptions { sysroot, rocm_release, ..CompileOptions::new(Language::Hip) });
+            dirs.first().and_then(|dir| release_of(dir)).map(|release| (release.major, release.minor))
+        };
+        let found = [(5, 7), (6, 1), (6, 4), (7, 2)].map(release_found);
+        assert_eq!(found, [Some((5, 7)), Some((6, 1)), Some((6, 3)), None]);
     }
 
     #[test]
