@@ -1,4 +1,4 @@
-//! `gfxlint check` and `gfxlint matrix`.
+//! `gfxlint check`.
 
 mod fix;
 mod git;
@@ -14,13 +14,10 @@ use since::Since;
 
 use super::Status;
 use super::inputs::Inputs;
-use super::session::Session;
+use super::session::{Session, conclude};
 use super::terminal::Terminal;
 use crate::analysis::{self, Job};
-use crate::findings::{Level, Report};
-use crate::output::{self, Format, counted, matrix};
-use crate::port;
-use crate::preprocess::{self, Workspace};
+use crate::output::{self, Format, counted};
 use crate::project::{Analyse, Baseline, Project, Provenance, Results, RunOptions, Source, Sources, shown};
 
 /// A heading of `--help`.
@@ -149,49 +146,4 @@ fn record(session: &Session, path: &Path) -> Result<Results> {
     };
     results.notes.insert(note);
     Ok(results)
-}
-
-#[derive(Args)]
-pub struct Matrix {
-    /// How to print the table
-    #[arg(long, default_value = "human")]
-    format: matrix::Format,
-    /// What the rows are
-    #[arg(long, value_name = "ROWS", default_value = "file")]
-    by: matrix::Rows,
-    #[command(flatten)]
-    inputs: Inputs,
-}
-
-impl Matrix {
-    pub fn run(self, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
-        let session = Session::new(&self.inputs, matches)?;
-        let results = match self.by {
-            matrix::Rows::Kernel => session.run_cached("kernels", check_and_mark_kernels)?,
-            _ => session.run()?,
-        };
-        terminal.print(|out| matrix::write(out, &results, self.by, self.format))?;
-        Ok(conclude(&results, terminal))
-    }
-}
-
-fn check_and_mark_kernels(workspace: &Workspace, job: &Job) -> Result<Report, preprocess::Error> {
-    let mut job = job.clone();
-    job.options.measures_lds = true;
-    let mut report = analysis::check(workspace, &job)?;
-    report.marks.extend(port::stubs(workspace, &job)?);
-    Ok(report)
-}
-
-pub fn conclude(results: &Results, terminal: &Terminal) -> Status {
-    results.failures.iter().for_each(|failure| terminal.error(failure));
-    if !results.is_complete() {
-        Status::NotDone
-    } else if results.count(Level::Error) > 0 {
-        Status::ErrorsFound
-    } else if results.has_doubts() {
-        Status::Undecided
-    } else {
-        Status::Clean
-    }
 }

@@ -1,4 +1,4 @@
-//! The arguments that `check` and `matrix` share: what to check, and for which GPUs.
+//! The arguments that `check`, `matrix` and `port` share: what to check, and for which GPUs.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -87,7 +87,7 @@ pub struct Inputs {
     /// How many files to check at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// List all that was inferred or passed over, and the calls whose arguments could not be checked
+    /// List every finding, all that was inferred or passed over, and the calls that could not be checked
     #[arg(short, long)]
     pub verbose: bool,
     /// Look into all code, to test that the filter changes no finding

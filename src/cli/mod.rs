@@ -5,6 +5,7 @@ mod explain;
 mod init;
 mod inputs;
 mod manual;
+mod matrix;
 mod port;
 mod session;
 mod terminal;
@@ -26,7 +27,7 @@ use crate::preprocess::Workspace;
     version,
     args_override_self = true,
     after_help = "Exit status: 0 every file passes, 1 errors found, 2 the run could not be done as asked, \
-                  3 some file is undecided."
+                  3 some file is undecided.\n\nResults are cached in your cache folder, unless GFXLINT_NO_CACHE=1 is set."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -41,7 +42,7 @@ enum Command {
     /// Report what would fail to build, on which GPUs
     Check(check::Check),
     /// Show a project as a table of files or kernels by GPU
-    Matrix(check::Matrix),
+    Matrix(matrix::Matrix),
     /// List what a project needs before it works on a new GPU
     Port(port::Port),
     /// Write what is inferred about a project to a new gfxlint.toml

@@ -4,9 +4,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args};
 
 use super::Status;
-use super::check::conclude;
 use super::inputs::Inputs;
-use super::session::Session;
+use super::session::{Session, conclude};
 use super::terminal::Terminal;
 use crate::output::port::{self as output, Format};
 use crate::port;

@@ -1,4 +1,4 @@
-//! One run of `check` or `matrix`: finding its files, and checking them.
+//! One run of `check`, `matrix` or `port`: finding its files, and checking them.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use clap::ArgMatches;
 
 use super::inputs::Inputs;
-use super::terminal::{Progress, STDIN_NAME, read_stdin};
-use super::workspace_until_exit;
+use super::terminal::{Progress, STDIN_NAME, Terminal, read_stdin};
+use super::{Status, workspace_until_exit};
 use crate::analysis::{self, Control, Job};
-use crate::findings::{Report, Work};
+use crate::findings::{Level, Report, Work};
 use crate::preprocess::{self, Workspace};
 use crate::project::cache::DiskCache;
 use crate::project::{Analyse, Project, Provenance, Results, RunOptions, Source, Sources};
@@ -97,8 +97,22 @@ impl<'a> Session<'a> {
                 reasons(&results)
             );
         }
-        results.lists_unchecked_calls = self.inputs.verbose;
+        results.is_verbose = self.inputs.verbose;
         Ok(results)
+    }
+}
+
+/// Prints why any files could not be checked, and gives the exit status.
+pub fn conclude(results: &Results, terminal: &Terminal) -> Status {
+    results.failures.iter().for_each(|failure| terminal.error(failure));
+    if !results.is_complete() {
+        Status::NotDone
+    } else if results.count(Level::Error) > 0 {
+        Status::ErrorsFound
+    } else if results.has_doubts() {
+        Status::Undecided
+    } else {
+        Status::Clean
     }
 }
 

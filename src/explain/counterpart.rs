@@ -74,7 +74,9 @@ impl Matrix {
             match sizes.collect::<Option<Vec<u32>>>() {
                 Some(sizes) => {
                     shape = sizes.try_into().ok();
-                    types.extend((!kind.is_empty()).then(|| kind.to_owned()));
+                    if !kind.is_empty() {
+                        types.push(kind.to_owned());
+                    }
                 }
                 // `iu8` takes either sign.
                 None => types.push(word.replace("iu", "i")),

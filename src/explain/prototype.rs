@@ -23,7 +23,9 @@ impl Prototype {
             let marker = if parameter.constant { "constexpr " } else { "" };
             parameters.push(format!("{marker}{}", spell(&parameter.ty, &mut typedefs)));
         }
-        parameters.extend(signature.variadic.then(|| "...".into()));
+        if signature.variadic {
+            parameters.push("...".into());
+        }
         let gap = if result.ends_with('*') { "" } else { " " };
         Self { head: format!("{result}{gap}{}", builtin.name), parameters, typedefs }
     }

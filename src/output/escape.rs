@@ -26,6 +26,17 @@ pub fn log_line(text: &str) -> String {
     printable(text).replace("##[", "##\\[")
 }
 
+pub fn escape_markdown(text: &str) -> String {
+    let escape = |c: char| match c {
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '!' | '$' | '@' | ':' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    printable(text).chars().map(escape).collect()
+}
+
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 pub fn file_uri(path: &Path) -> String {
     let bytes = path.as_os_str().as_encoded_bytes();

@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use repository::{Anchor, Repository};
 
 use super::escape::{log_line, printable};
-use super::text::{counted, gpus_of, headline, level_name, remark_line};
+use super::text::{counted, gpus_of, level_name, remark_line, short_line};
 use crate::findings::Level;
 use crate::project::{Diagnostic, Results};
 
@@ -29,9 +29,8 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
         if *count <= ANNOTATIONS_SHOWN {
             annotate(out, diagnostic, results, &repository)?;
         } else {
-            let (code, gpus) = (diagnostic.key.code.name(), gpus_of(diagnostic, results));
             // A line that began with a file's name could be taken for a command.
-            writeln!(out, "- {} [{code}] on {gpus}", log_line(&headline(diagnostic)))?;
+            writeln!(out, "- {}", log_line(&short_line(diagnostic, results)))?;
         }
     }
     let [errors, warnings] = [errors, warnings].map(|count| count.saturating_sub(ANNOTATIONS_SHOWN));

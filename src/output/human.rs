@@ -7,11 +7,11 @@ use codespan_reporting::diagnostic::{self, Label, Severity};
 use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::termcolor::WriteColor;
 use codespan_reporting::term::{self, Config, Styles, StylesWriter};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::causes::Cause;
 use super::escape::printable;
-use super::text::{Counts, counted, describe, remark_line, version_ranges};
+use super::text::{Counts, ShownHelp, counted, describe, remark_line, version_ranges};
 use super::write_summary;
 use crate::findings::Level;
 use crate::project::{Location, RemarkKind, Results};
@@ -21,8 +21,8 @@ const SHOWN_PER_FILE: usize = 10;
 
 pub fn write(out: &mut dyn WriteColor, results: &Results) -> io::Result<()> {
     let causes = Cause::all_of(results.diagnostics());
-    let limit = if results.lists_unchecked_calls { usize::MAX } else { SHOWN_PER_FILE };
-    let mut printer = Printer { results, shown_recipes: FxHashSet::default() };
+    let limit = if results.is_verbose { usize::MAX } else { SHOWN_PER_FILE };
+    let mut printer = Printer { results, shown_help: ShownHelp::default() };
     for in_file in causes.chunk_by(|a, b| a.main.key.file == b.main.key.file) {
         let (shown, rest) = most_telling(in_file, limit);
         for cause in shown {
@@ -57,8 +57,7 @@ fn most_telling<'c, 'a>(causes: &'c [Cause<'a>], limit: usize) -> (Vec<&'c Cause
 
 struct Printer<'a> {
     results: &'a Results,
-    /// The help of several lines that has been printed, since one recipe can serve a hundred findings.
-    shown_recipes: FxHashSet<&'a str>,
+    shown_help: ShownHelp<'a>,
 }
 
 impl<'a> Printer<'a> {
@@ -110,7 +109,7 @@ impl<'a> Printer<'a> {
             notes.push(format!("in Clang {}: {}", version_ranges(&versions), found.key.message));
         }
         let places = cause.other_places.iter().map(|found| &found.newest().location);
-        if self.results.lists_unchecked_calls || places.len() == 1 {
+        if self.results.is_verbose || places.len() == 1 {
             notes.extend(places.map(|place| format!("{place}: also included here")));
         } else if places.len() > 1 {
             notes.push(format!("also included in {} other places; --verbose lists them", places.len()));
@@ -119,12 +118,8 @@ impl<'a> Printer<'a> {
     }
 
     fn help(&mut self, help: &'a str) -> String {
-        match help.split_once('\n') {
-            Some((first, _)) if !self.shown_recipes.insert(help) => {
-                format!("help: {} (shown above)", printable(first.trim_end_matches(':')))
-            }
-            _ => format!("help: {}", Vec::from_iter(help.lines().map(printable)).join("\n")),
-        }
+        let help = self.shown_help.shorten(help);
+        format!("help: {}", Vec::from_iter(help.lines().map(printable)).join("\n"))
     }
 }
 

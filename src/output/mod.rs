@@ -15,7 +15,7 @@ use std::io::{self, Write};
 
 use codespan_reporting::term::termcolor::WriteColor;
 pub use escape::{file_uri, log_line, printable};
-use text::{Counts, gpus_of, headline, summary_notes, verdict_line};
+use text::{Counts, short_line, summary_notes, verdict_line};
 pub use text::{counted, describe, level_name};
 
 use crate::project::Results;
@@ -56,10 +56,7 @@ pub fn write_statistics(out: &mut dyn Write, results: &Results, format: Format) 
 }
 
 fn write_short(out: &mut dyn Write, results: &Results) -> io::Result<()> {
-    results.diagnostics().try_for_each(|diagnostic| {
-        let (code, gpus) = (diagnostic.key.code.name(), gpus_of(diagnostic, results));
-        writeln!(out, "{} [{code}] on {gpus}", printable(&headline(diagnostic)))
-    })
+    results.diagnostics().try_for_each(|found| writeln!(out, "{}", printable(&short_line(found, results))))
 }
 
 fn write_summary(out: &mut dyn Write, results: &Results, counts: Counts) -> io::Result<()> {

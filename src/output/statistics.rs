@@ -65,8 +65,7 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let width = rules.first().map_or(0, |most| most.count.to_string().len());
     for RuleCount { code, level, count, files, messages } in &rules {
         writeln!(out, "{count:width$} {level}[{code}] in {}", counted(*files, "file"))?;
-        let shown =
-            if results.lists_unchecked_calls { messages.len() } else { messages.len().min(SHOWN_MESSAGES) };
+        let shown = if results.is_verbose { messages.len() } else { messages.len().min(SHOWN_MESSAGES) };
         let (shown, rest) = messages.split_at(shown);
         for MessageCount { message, count } in shown {
             writeln!(out, "    {count:width$} {}", printable(message))?;

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use rustc_hash::FxHashSet;
+
 use crate::findings::Level;
 use crate::project::{Coverage, Diagnostic, Gpu, Remark, Results, Verdicts, all_gpus};
 
@@ -50,6 +52,27 @@ pub fn gpus_of(diagnostic: Diagnostic, results: &Results) -> String {
 pub fn headline(diagnostic: Diagnostic) -> String {
     let key = diagnostic.key;
     format!("{}: {}: {}", diagnostic.newest().location, level_name(key.level), key.message)
+}
+
+/// The headline with the rule and the GPUs.
+pub fn short_line(diagnostic: Diagnostic, results: &Results) -> String {
+    format!("{} [{}] on {}", headline(diagnostic), diagnostic.key.code.name(), gpus_of(diagnostic, results))
+}
+
+/// The help of several lines that has been printed, since one recipe can serve a hundred findings.
+#[derive(Default)]
+pub struct ShownHelp<'a>(FxHashSet<&'a str>);
+
+impl<'a> ShownHelp<'a> {
+    /// All of `help` the first time, and after that only its first line.
+    pub fn shorten(&mut self, help: &'a str) -> String {
+        match help.split_once('\n') {
+            Some((first, _)) if !self.0.insert(help) => {
+                format!("{} (shown above)", first.trim_end_matches(':'))
+            }
+            _ => help.into(),
+        }
+    }
 }
 
 pub fn remark_line(remark: &Remark) -> String {
@@ -113,14 +136,14 @@ pub fn verdict_line(results: &Results, counts: Counts) -> String {
 pub fn summary_notes(results: &Results) -> Vec<String> {
     let mut notes: Vec<_> = results.notes.iter().cloned().collect();
     let calls = &results.unchecked_calls;
-    if results.lists_unchecked_calls {
+    if results.is_verbose {
         let line = |(file, line, column): &_| {
             format!("{file}:{line}:{column}: unchecked call: an argument's type is not known")
         };
         notes.extend(calls.iter().map(line));
     }
     if !calls.is_empty() {
-        let advice = if results.lists_unchecked_calls { "" } else { "; --verbose lists them" };
+        let advice = if results.is_verbose { "" } else { "; --verbose lists them" };
         notes.push(format!(
             "{} with an argument of unknown type{advice}",
             counted(calls.len(), "unchecked call")

@@ -81,18 +81,17 @@ pub struct File {
 
 impl File {
     fn new(spliced: Spliced, version: Option<Version>, once: Symbol) -> Arc<Self> {
-        let (guard, guard_cache, real_path, digest, defined_names, uses, memo) = Default::default();
         Arc::new(Self {
             spliced,
             version,
             once,
-            guard,
-            guard_cache,
-            real_path,
-            digest,
-            defined_names,
-            uses,
-            memo,
+            guard: OnceLock::new(),
+            guard_cache: GuardCache::default(),
+            real_path: OnceLock::new(),
+            digest: OnceLock::new(),
+            defined_names: OnceLock::new(),
+            uses: AtomicU8::new(0),
+            memo: RwLock::default(),
         })
     }
 

@@ -146,8 +146,8 @@ pub struct Results {
     pub notes: BTreeSet<String>,
     /// File, line and column of each call with an argument of unknown type.
     pub unchecked_calls: BTreeSet<(Arc<str>, u32, u32)>,
-    /// Whether the summary lists those calls, besides counting them.
-    pub lists_unchecked_calls: bool,
+    /// Whether the output lists all that it would otherwise fold or only count.
+    pub is_verbose: bool,
     pub outcomes: Vec<FileOutcome>,
     pub assumptions: Assumptions,
 }

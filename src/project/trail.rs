@@ -7,6 +7,7 @@ use crate::source::Place;
 pub enum RemarkKind {
     /// A macro's expansion, which is worth showing with its source line.
     Macro,
+    Include,
     Note,
 }
 
@@ -24,7 +25,7 @@ pub fn trail(finding: &Finding) -> impl Iterator<Item = Step<'_>> {
         place: Some(place),
     });
     let includes = finding.origin.includes.iter().rev().map(|place| Step {
-        kind: RemarkKind::Note,
+        kind: RemarkKind::Include,
         message: "included from here".into(),
         place: Some(place),
     });

@@ -61,7 +61,7 @@ impl Overlay {
     /// Comments and preprocessor lines are passed over, so Clang's own `BuiltinsAMDGPU.def` can be read.
     pub fn parse(text: &str) -> Result<Self, OverlayError> {
         let mut overlay = Self::default();
-        let mut reader = Reader(text.trim_start_matches('\u{feff}'));
+        let mut reader = DefReader(text.trim_start_matches('\u{feff}'));
         let (mut line, mut counted) = (1, 0);
         loop {
             let skipped = reader.skip_blanks();
@@ -77,7 +77,7 @@ impl Overlay {
         }
     }
 
-    fn read_entry(&mut self, reader: &mut Reader, line: usize) -> Result<(), String> {
+    fn read_entry(&mut self, reader: &mut DefReader, line: usize) -> Result<(), String> {
         const KINDS: &str = "BUILTIN, TARGET_BUILTIN or PROCESSOR_FEATURES";
         let kind = reader.word(KINDS)?;
         let usage = match kind {
@@ -115,9 +115,9 @@ fn feature_request(flag: &str) -> Result<Request, String> {
 }
 
 /// The text that is left to read.
-struct Reader<'a>(&'a str);
+struct DefReader<'a>(&'a str);
 
-impl<'a> Reader<'a> {
+impl<'a> DefReader<'a> {
     fn skip_blanks(&mut self) -> Result<(), String> {
         loop {
             self.0 = self.0.trim_start_matches(|c: char| c.is_whitespace() || c == ';');

@@ -94,7 +94,7 @@ impl Opaque {
 
 impl Signature {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut reader = Reader(text.strip_suffix('.').unwrap_or(text));
+        let mut reader = TypeStringReader(text.strip_suffix('.').unwrap_or(text));
         let result = reader.param()?.ty;
         let mut params = Vec::new();
         while !reader.0.is_empty() {
@@ -113,9 +113,9 @@ impl From<TypeKind> for Type {
 /// More than any real type has; it keeps a hostile overlay from nesting types without end.
 const SUFFIX_LIMIT: usize = 16;
 
-struct Reader<'a>(&'a str);
+struct TypeStringReader<'a>(&'a str);
 
-impl<'a> Reader<'a> {
+impl<'a> TypeStringReader<'a> {
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
         let (taken, rest) = self.0.split_at(self.0.find(|c| !keep(c)).unwrap_or(self.0.len()));
         self.0 = rest;

@@ -68,8 +68,12 @@ pub struct Expectations {
 
 /// There must be at least one prefix.
 pub fn read(comments: &[Comment], prefixes: &[String]) -> Expectations {
-    let mut reader =
-        Reader { prefixes, found: Expectations::default(), markers: Vec::new(), expects_nothing: false };
+    let mut reader = DirectiveReader {
+        prefixes,
+        found: Expectations::default(),
+        markers: Vec::new(),
+        expects_nothing: false,
+    };
     for comment in comments {
         let spliced = comment.text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "");
         reader.markers_in(&spliced, &comment.start);
@@ -78,7 +82,7 @@ pub fn read(comments: &[Comment], prefixes: &[String]) -> Expectations {
     reader.finish()
 }
 
-struct Reader<'a> {
+struct DirectiveReader<'a> {
     prefixes: &'a [String],
     found: Expectations,
     markers: Vec<(String, Line)>,
@@ -86,7 +90,7 @@ struct Reader<'a> {
     expects_nothing: bool,
 }
 
-impl Reader<'_> {
+impl DirectiveReader<'_> {
     fn markers_in(&mut self, text: &str, start: &Line) {
         for (at, _) in text.match_indices('#').filter(|&(at, _)| starts_word(text, at)) {
             self.markers.extend(Cursor(&text[at..]).marker().map(|name| (name.into(), start.clone())));

@@ -9,9 +9,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use similar::TextDiff;
 
-use super::conclude;
 use crate::cli::Status;
-use crate::cli::session::Session;
+use crate::cli::session::{Session, conclude};
 use crate::cli::terminal::{Terminal, print_to_stderr};
 use crate::output::counted;
 use crate::project::{Results, identity, shown, write_atomically};

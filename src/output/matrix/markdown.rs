@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::grid::Grid;
 use super::sheet::{Field, Sheet};
-use crate::output::escape::printable;
+use crate::output::escape::{escape_markdown, printable};
 use crate::output::text::{summary_notes, verdict_line};
 
 pub fn write(out: &mut dyn Write, grid: &Grid) -> io::Result<()> {
@@ -35,7 +35,7 @@ pub fn write(out: &mut dyn Write, grid: &Grid) -> io::Result<()> {
         writeln!(out, "{number}. {}{gpus}", literal(&blocker.headline()))?;
     }
     for note in grid.notes().iter().chain(&summary_notes(matrix.results)) {
-        writeln!(out, "\nNote: {}", escape(note))?;
+        writeln!(out, "\nNote: {}", escape_markdown(note))?;
     }
     writeln!(out, "\n{}", verdict_line(matrix.results, matrix.counts()))
 }
@@ -47,18 +47,11 @@ fn write_row(out: &mut dyn Write, fields: Vec<String>) -> io::Result<()> {
 /// A code span where every renderer keeps that intact, else escaped text.
 fn literal(text: &str) -> String {
     let shown = printable(text);
-    if shown.contains(['`', '|', '<', '[', '\\']) { inline(escape(text)) } else { format!("`{shown}`") }
-}
-
-pub fn escape(text: &str) -> String {
-    let escape = |c: char| match c {
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '&' => "&amp;".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '!' | '$' | '@' | ':' => format!("\\{c}"),
-        _ => c.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
+    if shown.contains(['`', '|', '<', '[', '\\']) {
+        inline(escape_markdown(text))
+    } else {
+        format!("`{shown}`")
+    }
 }
 
 /// After a list's number, an indent or another marker would open a block of its own.

@@ -12,7 +12,6 @@ use std::io;
 
 use codespan_reporting::term::termcolor::WriteColor;
 use grid::Grid;
-pub use markdown::escape as escape_markdown;
 use table::Matrix;
 
 use super::causes::Cause;

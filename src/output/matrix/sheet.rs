@@ -43,7 +43,7 @@ impl Sheet {
 }
 
 fn body(grid: &Grid) -> Vec<Vec<Field>> {
-    let is_verbose = grid.matrix.results.lists_unchecked_calls;
+    let is_verbose = grid.matrix.results.is_verbose;
     let pattern = |entry: &Entry| {
         let versions = Vec::from_iter(entry.lines.iter().map(|line| line.versions.clone()));
         (versions, Vec::from_iter(entry.cells().map(|cell| cell.status)))

@@ -32,7 +32,7 @@ fn write_blockers(out: &mut dyn WriteColor, grid: &Grid) -> io::Result<()> {
     let matrix = grid.matrix;
     let cells = || grid.entries.iter().flat_map(Entry::cells);
     let mut left_out = BTreeSet::new();
-    if !matrix.results.lists_unchecked_calls {
+    if !matrix.results.is_verbose {
         left_out.extend(cells().flat_map(|cell| cell.blockers.iter().copied()));
         for number in cells().flat_map(Cell::named_blockers) {
             left_out.remove(&number);

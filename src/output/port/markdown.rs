@@ -1,21 +1,17 @@
 //! The work list as a checklist in GitHub-flavoured Markdown.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::{SECTIONS, doubts, groups, numbered, opening, weight};
-use crate::output::escape::printable;
-use crate::output::matrix::escape_markdown;
-use crate::output::text::{Counts, remark_line, summary_notes, verdict_line};
+use super::{doubts, groups, numbered, opening, sections_with_work, weight};
+use crate::output::escape::{escape_markdown, printable};
+use crate::output::text::{Counts, ShownHelp, remark_line, summary_notes, verdict_line};
 use crate::port::WorkList;
 use crate::project::Results;
 
 pub fn write(out: &mut dyn Write, results: &Results, work: &WorkList) -> io::Result<()> {
     writeln!(out, "{}", escape_markdown(&opening(results, work)))?;
-    let mut shown = BTreeSet::new();
-    for (section, heading) in
-        SECTIONS.into_iter().filter(|&(section, _)| numbered(work, section).next().is_some())
-    {
+    let mut shown = ShownHelp::default();
+    for (section, heading) in sections_with_work(work) {
         writeln!(out, "\n## {heading}")?;
         for (number, cause) in numbered(work, section) {
             writeln!(out, "\n### {number}. {}\n\n{}.", with_code_spans(&cause.title), weight(cause))?;
@@ -33,7 +29,7 @@ pub fn write(out: &mut dyn Write, results: &Results, work: &WorkList) -> io::Res
                         writeln!(out, "  - Note: {}", escape_markdown(&remark_line(remark)))
                     })?;
                 }
-                group.help.iter().try_for_each(|help| write_help(out, help, shown.insert(help)))?;
+                group.help.iter().try_for_each(|help| write_help(out, &shown.shorten(help)))?;
             }
         }
     }
@@ -44,12 +40,9 @@ pub fn write(out: &mut dyn Write, results: &Results, work: &WorkList) -> io::Res
 }
 
 /// The lines after the first are indented, which makes a code block that nothing in them can end.
-fn write_help(out: &mut dyn Write, help: &str, is_new: bool) -> io::Result<()> {
+fn write_help(out: &mut dyn Write, help: &str) -> io::Result<()> {
     match help.split_once('\n') {
         None => writeln!(out, "\nHelp: {}", with_code_spans(help)),
-        Some((first, _)) if !is_new => {
-            writeln!(out, "\nHelp: {} (shown above)", with_code_spans(first.trim_end_matches(':')))
-        }
         Some((first, rest)) => {
             writeln!(out, "\nHelp: {}\n", with_code_spans(first))?;
             rest.lines().try_for_each(|line| {

@@ -11,7 +11,7 @@ use codespan_reporting::term::termcolor::WriteColor;
 
 use super::text::{counted, list};
 use crate::port::{Builds, Cause, Section, WorkList};
-use crate::project::{Diagnostic, Remark, Results};
+use crate::project::{Diagnostic, Remark, RemarkKind, Results};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -46,6 +46,10 @@ const SECTIONS: [(Section, &str); 3] = [
     (Section::DoesNothing, "Builds and does nothing"),
     (Section::MeansSomethingElse, "Builds and means something else"),
 ];
+
+fn sections_with_work(work: &WorkList) -> impl Iterator<Item = (Section, &'static str)> {
+    SECTIONS.into_iter().filter(|&(section, _)| numbered(work, section).next().is_some())
+}
 
 /// A section's causes, each with its number in the whole list.
 fn numbered(work: &WorkList, section: Section) -> impl Iterator<Item = (usize, &Cause)> {
@@ -108,9 +112,6 @@ fn names(cause: &Cause) -> Vec<&str> {
     if functions.is_empty() { cause.kernels.iter().copied().collect() } else { functions }
 }
 
-/// The way to a header says nothing about the work in it.
-const INCLUDED_FROM: &str = "included from here";
-
 /// Findings of one cause that have the same help.
 struct Group<'a> {
     /// Each with the remarks to show.
@@ -123,7 +124,8 @@ fn groups<'a>(cause: &'a Cause, results: &'a Results) -> Vec<Group<'a>> {
     for site in &cause.sites {
         let found = Diagnostic { key: &site.key, occurrences: &results.findings[&site.key] };
         let help = &found.newest().help[..];
-        let remarks = found.newest().remarks.iter().filter(|it| it.message != INCLUDED_FROM).collect();
+        // The way to a header says nothing about the work in it.
+        let remarks = found.newest().remarks.iter().filter(|it| it.kind != RemarkKind::Include).collect();
         match groups.iter_mut().find(|group| group.help == help) {
             // One chain of calls is enough, but each guard has to be found.
             Some(group) => group

@@ -1,13 +1,12 @@
 //! The work list for a terminal: an overview that fits a screen, then each cause in full.
 
-use std::collections::BTreeSet;
 use std::io;
 
 use codespan_reporting::term::termcolor::{ColorSpec, WriteColor};
 
-use super::{Group, SECTIONS, doubts, groups, names, numbered, opening, weight};
+use super::{Group, SECTIONS, doubts, groups, names, numbered, opening, sections_with_work, weight};
 use crate::output::escape::log_line;
-use crate::output::text::{Counts, counted, headline, remark_line};
+use crate::output::text::{Counts, ShownHelp, counted, headline, remark_line};
 use crate::output::write_summary;
 use crate::port::{Cause, WorkList};
 use crate::project::Results;
@@ -28,10 +27,8 @@ pub fn write(out: &mut dyn WriteColor, results: &Results, work: &WorkList) -> io
     if causes().map(|(_, cause)| cause.sites.len()).sum::<usize>() > FEW {
         write_overview(out, work)?;
     }
-    let mut shown = BTreeSet::new();
-    for (section, heading) in
-        SECTIONS.into_iter().filter(|&(section, _)| numbered(work, section).next().is_some())
-    {
+    let mut shown = ShownHelp::default();
+    for (section, heading) in sections_with_work(work) {
         write_bold(out, &format!("\n== {heading} =="))?;
         for (number, cause) in numbered(work, section) {
             write_bold(out, &format!("\n{}", title(number, cause)))?;
@@ -48,11 +45,8 @@ fn write_overview(out: &mut dyn WriteColor, work: &WorkList) -> io::Result<()> {
         SECTIONS.iter().map(|&(section, _)| numbered(work, section).take(each).count()).sum::<usize>()
     };
     let each = (1..=CAUSES_IN_OVERVIEW).rfind(|&each| shown(each) <= CAUSES_IN_OVERVIEW).unwrap_or(1);
-    for (section, heading) in SECTIONS {
+    for (section, heading) in sections_with_work(work) {
         let causes: Vec<_> = numbered(work, section).collect();
-        if causes.is_empty() {
-            continue;
-        }
         write_bold(out, heading)?;
         for &(number, cause) in causes.iter().take(each) {
             writeln!(out, "  {}", title(number, cause))?;
@@ -79,12 +73,7 @@ fn title(number: usize, cause: &Cause) -> String {
     format!("{number}. {} ({})", log_line(&cause.title), weight(cause))
 }
 
-/// `shown` has the long help that has been written before.
-fn write_group<'a>(
-    out: &mut dyn WriteColor,
-    group: &Group<'a>,
-    shown: &mut BTreeSet<&'a str>,
-) -> io::Result<()> {
+fn write_group<'a>(out: &mut dyn WriteColor, group: &Group<'a>, shown: &mut ShownHelp<'a>) -> io::Result<()> {
     for &(found, ref remarks) in &group.findings {
         writeln!(out, "   {} [{}]", log_line(&headline(found)), found.key.code.name())?;
         remarks
@@ -92,11 +81,8 @@ fn write_group<'a>(
             .try_for_each(|remark| writeln!(out, "     note: {}", log_line(&remark_line(remark))))?;
     }
     for help in group.help {
-        let (first, rest) = help.split_once('\n').unwrap_or((help, ""));
-        if !rest.is_empty() && !shown.insert(help) {
-            writeln!(out, "   help: {} (shown above)", log_line(first.trim_end_matches(':')))?;
-            continue;
-        }
+        let help = shown.shorten(help);
+        let (first, rest) = help.split_once('\n').unwrap_or((&help, ""));
         writeln!(out, "   help: {}", log_line(first))?;
         rest.lines().try_for_each(|line| writeln!(out, "   {}", log_line(line)))?;
     }
