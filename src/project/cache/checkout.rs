@@ -17,6 +17,7 @@ pub enum Question {
     FindHeader { name: String, is_angled: bool, includer: PathBuf, main: PathBuf },
     BuildMayDefine(String),
     BuildMentions(String),
+    IsIncluded(PathBuf),
     IsOtherPlatform(String),
     CompilesAtRunTime(Language),
 }
@@ -40,6 +41,7 @@ impl JournaledCheckout {
                 }
                 Question::BuildMayDefine(name) => _ = self.build_may_define(name),
                 Question::BuildMentions(name) => _ = self.build_mentions(name),
+                Question::IsIncluded(source) => _ = self.is_included(source),
                 Question::IsOtherPlatform(name) => _ = self.is_other_platform(name),
                 Question::CompilesAtRunTime(language) => _ = self.compiles_at_run_time(*language),
             }
@@ -81,6 +83,10 @@ impl Checkout for JournaledCheckout {
 
     fn build_mentions(&self, macro_name: &str) -> bool {
         self.note(Question::BuildMentions(macro_name.into()), self.checkout.0.build_mentions(macro_name))
+    }
+
+    fn is_included(&self, source: &Path) -> bool {
+        self.note(Question::IsIncluded(source.into()), self.checkout.0.is_included(source))
     }
 
     fn is_other_platform(&self, macro_name: &str) -> bool {
