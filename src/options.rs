@@ -111,6 +111,10 @@ pub struct CompileOptions {
     pub driver_defaults: bool,
     /// `-nogpuinc`: the driver leaves out its HIP runtime wrapper.
     pub no_gpu_includes: bool,
+    /// `-nogpulib`: the device libraries and their control constants, such as `__oclc_ISA_version`, are not linked in.
+    pub no_gpu_libraries: bool,
+    /// `-emit-llvm`, `-flto`, `-fgpu-rdc` and their like: code is selected only after other files have been linked in.
+    pub links_bitcode: bool,
     /// `--hip-path`, else `--rocm-path`, else the installation that holds the compiler.
     pub rocm_path: Option<PathBuf>,
     /// From `--rocm`, or from the compiler's path or version file.
@@ -167,6 +171,8 @@ impl CompileOptions {
             macros: Vec::new(),
             driver_defaults: true,
             no_gpu_includes: false,
+            no_gpu_libraries: false,
+            links_bitcode: false,
             rocm_path: None,
             rocm_release: None,
             host: Host::default(),
@@ -189,6 +195,11 @@ impl CompileOptions {
             measures_lds: false,
             warning_flags: Vec::new(),
         }
+    }
+
+    /// Whether the back end gets this file's code and nothing else.
+    pub fn is_compiled_alone(&self) -> bool {
+        self.no_gpu_libraries && !self.links_bitcode
     }
 
     /// Whether a host compiles the file too, and so lends the GPU its macros, types and headers.

@@ -1,35 +1,20 @@
 //! Writes a kernel in LLVM's language that makes one call of an intrinsic.
 
-use gfxlint::toolchain::NumberKind::{BFloat, Float, Integer};
-use gfxlint::toolchain::{NO_OPERAND, NumberKind, Operand};
+use std::ops::RangeInclusive;
 
-/// Kind, bits and lanes.
-type Numbers = (NumberKind, u32, u32);
+use gfxlint::toolchain::{Builtin, INTRINSIC_PREFIX, NumberKind, Operand, overload_name};
 
-const SCALARS: &[Numbers] = &[(Integer, 32, 1), (Float, 32, 1)];
-const ATOMIC: &[Numbers] =
-    &[(Integer, 32, 1), (Integer, 64, 1), (Float, 32, 1), (Float, 64, 1), (Float, 16, 2), (BFloat, 16, 2)];
-const FORMATTED: &[Numbers] = &[(Float, 32, 1), (Float, 32, 4), (Float, 16, 4)];
-/// Those of plain loads and stores, each with the counts of lanes to try.
-const ELEMENTS: [(NumberKind, u32, &[u32]); 9] = [
-    (Integer, 8, &[1, 2, 4]),
-    (Integer, 16, &[1, 2, 4, 8]),
-    (Integer, 32, &[1, 2, 3, 4]),
-    (Integer, 64, &[1]),
-    (Integer, 128, &[1]),
-    (Float, 16, &[1, 2, 4, 8]),
-    (BFloat, 16, &[1, 2, 4, 8]),
-    (Float, 32, &[1, 2, 3, 4]),
-    (Float, 64, &[1]),
-];
-/// These only take a few exact combinations of many overloaded types.
-const UNPROBED: [&str; 4] = [".image.", ".wmma.", ".swmmac.", ".mfma.scale."];
-const MOST_OVERLOADS: usize = 3;
+use crate::overloads::{self, Overload};
+use crate::variations::{LDS_COPY_SIZES, immediate_values};
+
+/// The wave size decides the types of these, or whether they exist. It is taken to make no difference to the others.
+const WAVE_DEPENDENT: [&str; 9] =
+    ["wmma.", ".ballot", ".icmp", ".fcmp", ".load.tr", ".permlane64", ".if.break", ".end.cf", ".bpermute"];
 
 pub struct Intrinsic {
     pub name: String,
     /// The result and then the parameters, with a marker for each overloaded type.
-    types: Vec<String>,
+    pub types: Vec<String>,
     /// Places among `types`.
     pub immediates: Vec<usize>,
 }
@@ -37,10 +22,9 @@ pub struct Intrinsic {
 #[derive(Clone)]
 pub struct Probe<'a> {
     pub intrinsic: &'a Intrinsic,
-    /// The first overloaded type, unless that is a pointer.
-    pub operand: Option<Operand>,
-    pub overloads: Vec<String>,
-    pub copy_size: i128,
+    pub overloads: Vec<Overload>,
+    /// That of the varied immediate.
+    pub value: i128,
     pub uses_result: bool,
 }
 
@@ -59,76 +43,49 @@ impl Intrinsic {
         Self { name, types: written.iter().map(|it| it.replace("immarg ", "")).collect(), immediates }
     }
 
-    pub fn overloaded_at(&self) -> Option<usize> {
-        self.types.iter().position(|ty| ty.contains(&marker(0)))
+    /// Where each overloaded type first stands.
+    pub fn overloaded_places(&self) -> Vec<usize> {
+        (0..).map_while(|index| self.types.iter().position(|ty| ty.contains(&marker(index)))).collect()
     }
 
-    /// The place of the size, in a copy to LDS.
-    pub fn copy_size_at(&self) -> Option<usize> {
-        let is_copy =
-            self.name.contains(".load.") && self.name.ends_with(".lds") && !self.name.contains("tensor");
-        self.immediates.first().copied().filter(|_| is_copy)
+    /// How many of its overloaded types the tables name. For most, the others follow from the first.
+    pub fn telling_overloads(&self) -> usize {
+        let count = self.overloaded_places().len();
+        if overloads::are_exact(&self.name) { count } else { count.min(1) }
     }
 
-    /// Many are not valid. Those with one operand stand together, the likeliest first.
-    pub fn probes(&self) -> Vec<Probe<'_>> {
-        let probe = |operand, overloads| Probe {
-            intrinsic: self,
-            operand,
-            overloads,
-            copy_size: 4,
-            uses_result: true,
-        };
-        let count =
-            (0..).take_while(|&index| self.types.iter().any(|ty| ty.contains(&marker(index)))).count();
-        if count == 0 {
-            return vec![probe(None, Vec::new())];
-        }
-        if count > MOST_OVERLOADS || UNPROBED.iter().any(|it| self.name.contains(it)) {
-            return Vec::new();
-        }
-        let pointer = match self.name.split('.').nth(2) {
-            Some("ds") => "ptr addrspace(3)",
-            Some("flat") => "ptr",
-            _ => "ptr addrspace(1)",
-        };
-        let operands =
-            self.operands().into_iter().map(|(kind, bits, lanes)| Operand::Numbers { kind, bits, lanes });
-        let mut probes = Vec::new();
-        for operand in operands.map(Some).chain([None]) {
-            let first = operand.map_or(pointer.to_owned(), spelling);
-            let others = [first.as_str(), pointer, "i32"];
-            for choice in 0..others.len().pow(count as u32 - 1) {
-                let other = |place| others[choice / others.len().pow(place) % others.len()].to_owned();
-                let overloads = [first.clone()].into_iter().chain((0..count as u32 - 1).map(other));
-                probes.push(probe(operand, overloads.collect()));
-            }
-        }
-        probes
+    /// The place of the immediate whose valid values depend on the processor, and the ranges that behave alike.
+    pub fn varied_immediate(&self) -> Option<(usize, &'static [RangeInclusive<i128>])> {
+        let as_builtin = self.name[INTRINSIC_PREFIX.len()..].replace('.', "_");
+        let values = if self.is_copy_to_lds() { LDS_COPY_SIZES } else { immediate_values(&as_builtin)? };
+        Some((*self.immediates.first()?, values))
     }
 
-    fn operands(&self) -> Vec<Numbers> {
-        let has = |part| self.name.contains(part);
-        // A program that can name a buffer's resource type has the builtins for it too.
-        if has(".ptr.") || has(".atomic.buffer.") || has(".s.buffer.") {
-            SCALARS.to_vec()
-        } else if has("format") || has("tbuffer") {
-            FORMATTED.to_vec()
-        } else if self.name.ends_with(".buffer.load") || self.name.ends_with(".buffer.store") {
-            ELEMENTS
-                .iter()
-                .flat_map(|&(kind, bits, all)| all.iter().map(move |&lanes| (kind, bits, lanes)))
-                .collect()
-        } else if has("atomic.f") || has("atomic.add") || has("swap") || has(".ds.f") {
-            ATOMIC.to_vec()
-        } else {
-            SCALARS.to_vec()
-        }
+    fn is_copy_to_lds(&self) -> bool {
+        self.name.contains(".load.") && self.name.ends_with(".lds") && !self.name.contains("tensor")
+    }
+
+    /// Many are not valid. The likeliest come first.
+    pub fn probes(&self, builtins: &[Builtin]) -> Vec<Probe<'_>> {
+        let value = if self.is_copy_to_lds() { 4 } else { 0 };
+        let probe = |overloads| Probe { intrinsic: self, overloads, value, uses_result: true };
+        overloads::to_try(self, builtins).into_iter().map(probe).collect()
+    }
+
+    /// The place of the mask of channels, in an image's load, store or sample.
+    fn channel_mask_at(&self) -> Option<usize> {
+        let has_mask =
+            self.name.contains(".image.") && !self.name.contains(".atomic.") && !self.name.contains(".bvh");
+        self.immediates.first().copied().filter(|_| has_mask)
     }
 }
 
-fn spelling(operand: Operand) -> String {
-    let Operand::Numbers { kind, bits, lanes } = operand else { unreachable!("only numbers are probed") };
+fn spelling(overload: Overload) -> String {
+    use NumberKind::{BFloat, Float, Integer};
+    let (kind, bits, lanes) = match overload {
+        Overload::Pointer(space) => return format!("ptr addrspace({space})"),
+        Overload::Numbers(numbers) => numbers,
+    };
     let element = match (kind, bits) {
         (Integer, _) => &format!("i{bits}"),
         (BFloat, _) => "bfloat",
@@ -141,7 +98,26 @@ fn spelling(operand: Operand) -> String {
 
 impl Probe<'_> {
     pub fn type_name(&self) -> String {
-        self.operand.map_or(NO_OPERAND.to_owned(), |it| it.to_string())
+        let operand = |overload: &Overload| match *overload {
+            Overload::Numbers((kind, bits, lanes)) => Some(Operand::Numbers { kind, bits, lanes }),
+            Overload::Pointer(_) => None,
+        };
+        overload_name(&Vec::from_iter(
+            self.overloads[..self.intrinsic.telling_overloads()].iter().map(operand),
+        ))
+    }
+
+    /// A gather, and a load of four samples, takes one channel of each.
+    fn channel_mask(&self) -> u32 {
+        let name = &self.intrinsic.name;
+        match self.overloads.first() {
+            Some(Overload::Numbers((.., lanes)))
+                if !name.contains(".gather4.") && !name.contains(".msaa.load.2") =>
+            {
+                (1 << lanes) - 1
+            }
+            _ => 1,
+        }
     }
 
     pub fn has_result(&self) -> bool {
@@ -152,20 +128,34 @@ impl Probe<'_> {
         Self { uses_result: false, ..self.clone() }
     }
 
-    /// A module on one line. LLVM mends the suffix of an overloaded name as it reads it.
-    pub fn source(&self) -> String {
-        let Intrinsic { name, types, immediates } = self.intrinsic;
+    /// The result and then the parameters.
+    fn types(&self) -> Vec<String> {
         let filled = |ty: &String| {
-            self.overloads
-                .iter()
-                .enumerate()
-                .fold(ty.clone(), |ty, (index, it)| ty.replace(&marker(index), it))
+            let overloads = self.overloads.iter().enumerate();
+            overloads.fold(ty.clone(), |ty, (index, &it)| ty.replace(&marker(index), &spelling(it)))
         };
-        let types: Vec<_> = types.iter().map(filled).collect();
+        self.intrinsic.types.iter().map(filled).collect()
+    }
+
+    /// LLVM mends the suffix of an overloaded name as it reads it.
+    fn callee(&self) -> String {
+        let suffix = if self.overloads.is_empty() { "" } else { ".x" };
+        format!("{} @{}{suffix}", self.types()[0], self.intrinsic.name)
+    }
+
+    pub fn declaration(&self) -> String {
+        format!("declare {}({})", self.callee(), self.types()[1..].join(", "))
+    }
+
+    /// A module on one line.
+    pub fn source(&self, wave_size: &str) -> String {
+        let (Intrinsic { name, immediates, .. }, types) = (self.intrinsic, self.types());
         let (mut params, mut args) = (String::new(), Vec::new());
         for (place, ty) in types.iter().enumerate().skip(1) {
-            if self.intrinsic.copy_size_at() == Some(place) {
-                args.push(format!("{ty} {}", self.copy_size));
+            if self.intrinsic.varied_immediate().is_some_and(|it| it.0 == place) {
+                args.push(format!("{ty} {}", self.value));
+            } else if self.intrinsic.channel_mask_at() == Some(place) {
+                args.push(format!("{ty} {}", self.channel_mask()));
             } else if immediates.contains(&place) {
                 args.push(format!("{ty} zeroinitializer"));
             } else {
@@ -173,15 +163,15 @@ impl Probe<'_> {
                 params += &format!(", {ty} %a{place}");
             }
         }
-        let (result, suffix) = (&types[0], if self.overloads.is_empty() { "" } else { ".x" });
-        let mut call = format!("call {result} @{name}{suffix}({})", args.join(", "));
+        let (result, mut call) = (&types[0], format!("call {}({})", self.callee(), args.join(", ")));
         if self.has_result() && self.uses_result {
             call = format!("%result = {call} store {result} %result, ptr addrspace(1) %out");
         }
-        format!(
-            "declare {result} @{name}{suffix}({}) \
-             define amdgpu_kernel void @kernel(ptr addrspace(1) %out{params}) {{ {call} ret void }}",
-            types[1..].join(", ")
-        )
+        let attribute = match WAVE_DEPENDENT.iter().any(|part| name.contains(part)) {
+            true => format!(r#""target-features"="+wavefrontsize{wave_size}""#),
+            false => String::new(),
+        };
+        let head = format!("define amdgpu_kernel void @kernel(ptr addrspace(1) %out{params})");
+        format!("{} {head} {attribute} {{ {call} ret void }}", self.declaration())
     }
 }

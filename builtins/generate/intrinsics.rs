@@ -3,18 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use gfxlint::toolchain::{INTRINSIC_NAME, INTRINSIC_PREFIX, Trigger};
+use gfxlint::toolchain::{Builtin, INTRINSIC_NAME, INTRINSIC_PREFIX, Trigger, intrinsic_family};
 use regex::Regex;
 
 use crate::backend::{Class, classes, steady_message};
 use crate::batch::Outcome;
-use crate::compiler::{Compiler, PROCESSOR, VERSION};
+use crate::compiler::{Compiler, PROCESSOR, VERSION, WAVE_SIZE};
 use crate::intrinsic_probe::{Intrinsic, Probe};
 use crate::llvm::Llvm;
 use crate::processors::with_wave_sizes;
-use crate::row;
 use crate::tables::{Fact, Layout, Tables};
-use crate::variations::LDS_COPY_SIZES;
+use crate::{builtins, row};
 
 const INTRINSICS: Layout = Layout {
     name: "intrinsics",
@@ -25,30 +24,43 @@ const INTRINSICS: Layout = Layout {
 
 const FAILURES: Layout = Layout {
     name: "intrinsic-failures",
-    about: "The calls of llvm.amdgcn intrinsics that the back end cannot compile, at the default wave size.",
+    about: "The calls of llvm.amdgcn intrinsics that the back end cannot compile. An image's dimensions are left out.",
     fact: &["intrinsic", "type", "when", "message"],
-    conditions: &["processors"],
+    conditions: &["processors", "wave sizes"],
 };
 
 /// A probe with its outcome on each class of processors.
 type Tried<'a> = (Probe<'a>, Vec<Outcome>);
 
+/// Compiles each module once for a processor, whichever wave size asks.
+struct Survey<'s> {
+    llvm: Llvm,
+    classes: Vec<Class<'s>>,
+    outcomes: HashMap<(&'s str, String), Outcome>,
+    /// Which calls go away with their result. For an atomic, that differs by processor.
+    is_removable: HashMap<String, bool>,
+}
+
 pub fn derive(tables: &mut Tables) -> Result<()> {
-    let mut points = with_wave_sizes(tables);
-    // The default size comes first.
-    points.dedup_by(|a, b| a[..=PROCESSOR] == b[..=PROCESSOR]);
+    let points = with_wave_sizes(tables);
     let (mut described, mut failures) = (HashMap::new(), HashMap::new());
     for compiler in tables.compilers {
-        let llvm = Llvm::of(compiler)?;
         let classes = classes(tables, points.iter().filter(|point| point[VERSION] == compiler.major));
-        let intrinsics = list(compiler, &llvm)?;
-        let tried = telling_probes(&llvm, &classes, &intrinsics)?;
-        described
-            .insert(&compiler.major, intrinsics.iter().map(|it| description(it, &tried)).collect::<Vec<_>>());
-        let mut is_removable = HashMap::new();
-        for (index, class) in classes.iter().enumerate() {
-            let facts = failures_on(&llvm, class, index, &tried, &mut is_removable)?;
-            failures.extend(class.members.iter().map(|point| (point[..=PROCESSOR].to_vec(), facts.clone())));
+        let mut survey = Survey {
+            llvm: Llvm::of(compiler)?,
+            classes,
+            outcomes: HashMap::new(),
+            is_removable: HashMap::new(),
+        };
+        let mut intrinsics = list(compiler, &survey.llvm)?;
+        intrinsics.retain(|it| tables.is_wanted_mnemonic(&family(it)));
+        let builtins = builtins::of_version(tables, &compiler.major)?;
+        find_immediates(&survey.llvm, &mut intrinsics, &builtins)?;
+        let tried = survey.telling_probes(&intrinsics, &builtins)?;
+        described.insert(&compiler.major, descriptions(&intrinsics, &tried));
+        for index in 0..survey.classes.len() {
+            let facts = survey.failures(index, &tried)?;
+            failures.extend(survey.classes[index].members.iter().map(|point| (&point[..], facts.clone())));
         }
     }
     tables.update(
@@ -56,7 +68,6 @@ pub fn derive(tables: &mut Tables) -> Result<()> {
         &tables.versions(),
         |_, compiler, _| Ok(described[&compiler.major].clone()),
     )?;
-    let points: Vec<_> = points.iter().map(|point| point[..=PROCESSOR].to_vec()).collect();
     tables.update(&FAILURES, &points, |_, _, point| Ok(failures[point].clone()))
 }
 
@@ -67,83 +78,140 @@ fn list(compiler: &Compiler, llvm: &Llvm) -> Result<Vec<Intrinsic>> {
     let name = |found: regex::bytes::Match| String::from_utf8_lossy(found.as_bytes()).replace('\0', "");
     let names = Vec::from_iter(names.find_iter(&library).map(name).collect::<BTreeSet<_>>());
     let signatures = llvm.signatures(&names)?;
-    Ok(names.into_iter().zip(signatures).filter_map(|(name, it)| Some(Intrinsic::new(name, &it?))).collect())
+    let mut all = Vec::from_iter(
+        names.into_iter().zip(signatures).filter_map(|(name, it)| Some(Intrinsic::new(name, &it?))),
+    );
+    // LLVM's own code names a few with their types, as in `ballot.i64`.
+    let typed = Regex::new(r"^\.[ifpv]\d\w*$")?;
+    all.dedup_by(|later, stem| {
+        let suffix = later.name.strip_prefix(&stem.name).unwrap_or_default();
+        stem.telling_overloads() > 0 && later.types == stem.types && typed.is_match(suffix)
+    });
+    Ok(all)
+}
+
+/// From LLVM 21 on, a declaration has no attributes unless its types are valid, which the markers may not be.
+fn find_immediates(llvm: &Llvm, intrinsics: &mut [Intrinsic], builtins: &[Builtin]) -> Result<()> {
+    let (mut owners, mut declarations) = (Vec::new(), Vec::new());
+    for (index, intrinsic) in intrinsics.iter().enumerate().filter(|(_, it)| it.telling_overloads() > 0) {
+        for probe in intrinsic.probes(builtins) {
+            owners.push(index);
+            declarations.push(probe.declaration());
+        }
+    }
+    for (index, signature) in owners.into_iter().zip(llvm.signatures(&declarations)?) {
+        let intrinsic = &mut intrinsics[index];
+        let marked = Intrinsic::new(intrinsic.name.clone(), &signature.unwrap_or_default());
+        if marked.types.len() == intrinsic.types.len() && marked.immediates.len() > intrinsic.immediates.len()
+        {
+            intrinsic.immediates = marked.immediates;
+        }
+    }
+    Ok(())
 }
 
 fn short_name(intrinsic: &Intrinsic) -> &str {
     &intrinsic.name[INTRINSIC_PREFIX.len()..]
 }
 
-fn description(intrinsic: &Intrinsic, tried: &[Tried]) -> Fact {
-    let own = tried.iter().filter(|(probe, _)| probe.intrinsic.name == intrinsic.name);
-    let types = Vec::from_iter(own.map(|(probe, _)| probe.type_name()).collect::<BTreeSet<_>>());
-    let immediates: Vec<_> = intrinsic.immediates.iter().map(ToString::to_string).collect();
-    let overloaded_at = intrinsic.overloaded_at().map(|it| it.to_string()).unwrap_or_default();
-    row![short_name(intrinsic), overloaded_at, immediates.join(","), types.join(",")]
+fn family(intrinsic: &Intrinsic) -> String {
+    intrinsic_family(short_name(intrinsic))
 }
 
-/// The probes of the intrinsics that build somewhere at some type. Of the others, the probe may be to blame.
-fn telling_probes<'a>(llvm: &Llvm, classes: &[Class], intrinsics: &'a [Intrinsic]) -> Result<Vec<Tried<'a>>> {
-    let candidates: Vec<_> = intrinsics.iter().flat_map(Intrinsic::probes).collect();
-    let validity = llvm.verify(&sources(&candidates))?;
-    let mut probes: Vec<_> = candidates.into_iter().zip(validity).filter(|it| it.1).map(|it| it.0).collect();
-    probes.dedup_by(|a, b| a.intrinsic.name == b.intrinsic.name && a.operand == b.operand);
-
-    let mut tried: Vec<Tried> = probes.iter().map(|probe| (probe.clone(), Vec::new())).collect();
-    for class in classes {
-        let outcomes = llvm.compile(&class.members[0][PROCESSOR], &sources(&probes))?;
-        tried.iter_mut().zip(outcomes).for_each(|((_, all), outcome)| all.push(outcome));
+fn descriptions(intrinsics: &[Intrinsic], tried: &[Tried]) -> Vec<Fact> {
+    let mut probed: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for (probe, _) in tried {
+        probed.entry(family(probe.intrinsic)).or_default().insert(probe.type_name());
     }
-    let building = tried.iter().filter(|(_, outcomes)| outcomes.contains(&Outcome::Builds));
-    let building: BTreeSet<_> = building.map(|(probe, _)| &probe.intrinsic.name).collect();
-    tried.retain(|(probe, _)| building.contains(&probe.intrinsic.name));
-    Ok(tried)
-}
-
-fn sources(probes: &[Probe]) -> Vec<String> {
-    probes.iter().map(Probe::source).collect()
-}
-
-/// `is_removable` remembers which calls go away with their result. For an atomic, that differs by processor.
-fn failures_on(
-    llvm: &Llvm,
-    class: &Class,
-    index: usize,
-    tried: &[Tried],
-    is_removable: &mut HashMap<String, bool>,
-) -> Result<Vec<Fact>> {
-    let processor = &class.members[0][PROCESSOR];
-    let failing: Vec<_> =
-        tried.iter().filter_map(|(probe, all)| Some((probe, all[index].message()?))).collect();
-    is_removable.retain(|source, _| !source.contains("atomic"));
-    let unused =
-        failing.iter().filter(|(probe, _)| probe.has_result()).map(|(probe, _)| probe.unused().source());
-    let unused: Vec<_> = unused.filter(|source| !is_removable.contains_key(source)).collect();
-    let outcomes = llvm.compile(processor, &unused)?;
-    is_removable.extend(unused.into_iter().zip(outcomes).map(|(source, it)| (source, it == Outcome::Builds)));
-
-    let own_name = Regex::new(r"llvm\.amdgcn\.[\w.]+")?;
-    let fact = |probe: &Probe, trigger: Trigger, message: &str| {
-        let message = own_name.replace_all(&steady_message(message), INTRINSIC_NAME).into_owned();
-        row![short_name(probe.intrinsic), probe.type_name(), trigger, message]
+    let listed = |places: &[usize]| Vec::from_iter(places.iter().map(ToString::to_string)).join(",");
+    let description = |it: &Intrinsic| {
+        let types = Vec::from_iter(probed.get(&family(it)).into_iter().flatten().cloned()).join(",");
+        let overloaded = &it.overloaded_places()[..it.telling_overloads()];
+        row![short_name(it), listed(overloaded), listed(&it.immediates), types]
     };
-    let mut facts = Vec::new();
-    for (probe, message) in failing {
-        let is_removable = is_removable.get(&probe.unused().source()) == Some(&true);
-        facts.push(fact(probe, if is_removable { Trigger::ResultUsed } else { Trigger::Always }, message));
+    intrinsics.iter().map(description).collect()
+}
+
+impl Survey<'_> {
+    fn compile<'p>(&mut self, class: usize, probes: impl Iterator<Item = Probe<'p>>) -> Result<Vec<Outcome>> {
+        let point = self.classes[class].members[0];
+        let keys: Vec<_> =
+            probes.map(|probe| (&point[PROCESSOR][..], probe.source(&point[WAVE_SIZE]))).collect();
+        let new: Vec<_> =
+            keys.iter().filter(|key| !self.outcomes.contains_key(key)).map(|key| key.1.clone()).collect();
+        let outcomes = self.llvm.compile(&point[PROCESSOR], &new)?;
+        self.outcomes.extend(new.into_iter().map(|source| (&point[PROCESSOR][..], source)).zip(outcomes));
+        Ok(keys.iter().map(|key| self.outcomes[key].clone()).collect())
     }
 
-    let mut sized = Vec::new();
-    for (probe, _) in tried.iter().filter(|(_, outcomes)| outcomes[index] == Outcome::Builds) {
-        let Some(place) = probe.intrinsic.copy_size_at() else { continue };
-        for values in LDS_COPY_SIZES {
-            let trigger = Trigger::Argument { index: place - 1, values: values.clone() };
-            sized.push((Probe { copy_size: *values.start(), ..probe.clone() }, trigger));
+    /// The probes of the intrinsics that build somewhere at some type. Of the others, the probe may be to blame.
+    fn telling_probes<'a>(
+        &mut self,
+        intrinsics: &'a [Intrinsic],
+        builtins: &[Builtin],
+    ) -> Result<Vec<Tried<'a>>> {
+        // Two dimensions stand for an image's others.
+        let (mut ordered, mut seen) = (Vec::from_iter(intrinsics), BTreeSet::new());
+        ordered.sort_by_key(|it| !it.name.split('.').any(|part| part == "2d"));
+        ordered.retain(|it| seen.insert(family(it)));
+
+        let candidates: Vec<_> = ordered.into_iter().flat_map(|it| it.probes(builtins)).collect();
+        let validity =
+            self.llvm.verify(&Vec::from_iter(candidates.iter().map(|probe| probe.source("64"))))?;
+        let mut probes: Vec<_> =
+            candidates.into_iter().zip(validity).filter(|it| it.1).map(|it| it.0).collect();
+        let mut seen = BTreeSet::new();
+        probes.retain(|probe| seen.insert((&probe.intrinsic.name, probe.type_name())));
+
+        let mut tried: Vec<Tried> = probes.iter().map(|probe| (probe.clone(), Vec::new())).collect();
+        for class in 0..self.classes.len() {
+            let outcomes = self.compile(class, probes.iter().cloned())?;
+            tried.iter_mut().zip(outcomes).for_each(|((_, all), outcome)| all.push(outcome));
         }
+        let building = tried.iter().filter(|(_, outcomes)| outcomes.contains(&Outcome::Builds));
+        let building: BTreeSet<_> = building.map(|(probe, _)| &probe.intrinsic.name).collect();
+        tried.retain(|(probe, _)| building.contains(&probe.intrinsic.name));
+        Ok(tried)
     }
-    let outcomes = llvm.compile(processor, &Vec::from_iter(sized.iter().map(|(probe, _)| probe.source())))?;
-    for ((probe, trigger), outcome) in sized.into_iter().zip(outcomes) {
-        facts.extend(outcome.message().map(|message| fact(&probe, trigger, message)));
+
+    fn failures(&mut self, class: usize, tried: &[Tried]) -> Result<Vec<Fact>> {
+        let failing: Vec<_> =
+            tried.iter().filter_map(|(probe, all)| Some((probe, all[class].message()?))).collect();
+        let key = |probe: &Probe| probe.unused().source("");
+        self.is_removable.retain(|source, _| !source.contains("atomic"));
+        let unused = failing.iter().map(|&(probe, _)| probe).filter(|probe| probe.has_result());
+        let unused: Vec<_> = unused.filter(|probe| !self.is_removable.contains_key(&key(probe))).collect();
+        let outcomes = self.compile(class, unused.iter().map(|probe| probe.unused()))?;
+        self.is_removable
+            .extend(unused.into_iter().zip(outcomes).map(|(probe, it)| (key(probe), it == Outcome::Builds)));
+
+        let own_name = Regex::new(r"llvm\.amdgcn\.[\w.]+")?;
+        let fact = |probe: &Probe, trigger: Trigger, message: &str| {
+            let message = own_name.replace_all(&steady_message(message), INTRINSIC_NAME).into_owned();
+            row![family(probe.intrinsic), probe.type_name(), trigger, message]
+        };
+        let mut facts = Vec::new();
+        for (probe, message) in failing {
+            let is_removable = self.is_removable.get(&key(probe)) == Some(&true);
+            facts.push(fact(
+                probe,
+                if is_removable { Trigger::ResultUsed } else { Trigger::Always },
+                message,
+            ));
+        }
+
+        let mut varied = Vec::new();
+        for (probe, _) in tried.iter().filter(|(_, outcomes)| outcomes[class] == Outcome::Builds) {
+            let Some((place, ranges)) = probe.intrinsic.varied_immediate() else { continue };
+            for values in ranges {
+                let trigger = Trigger::Argument { index: place - 1, values: values.clone() };
+                varied.push((Probe { value: *values.start(), ..probe.clone() }, trigger));
+            }
+        }
+        let outcomes = self.compile(class, varied.iter().map(|(probe, _)| probe.clone()))?;
+        for ((probe, trigger), outcome) in varied.into_iter().zip(outcomes) {
+            facts.extend(outcome.message().map(|message| fact(&probe, trigger, message)));
+        }
+        Ok(facts)
     }
-    Ok(facts)
 }

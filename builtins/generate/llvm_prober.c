@@ -1,6 +1,6 @@
 /* Asks libLLVM about intrinsics, one question for each line of standard input. Starting Clang for each would take hours.
  *
- *   llvm_prober describe    an intrinsic's name: its result and parameters
+ *   llvm_prober describe    an intrinsic's name or declaration: its result and parameters
  *   llvm_prober verify      a module: whether it is valid
  *   llvm_prober PROCESSOR   a module: whether it also compiles
  *
@@ -31,7 +31,7 @@ Ref LLVMModuleCreateWithNameInContext(const char *, Ref), LLVMFloatTypeInContext
 unsigned LLVMLookupIntrinsicID(const char *, size_t), LLVMCountParams(Ref);
 int LLVMIntrinsicIsOverloaded(unsigned);
 Ref LLVMGetIntrinsicDeclaration(Ref, unsigned, Ref *, size_t), LLVMGlobalGetValueType(Ref), LLVMGetReturnType(Ref);
-Ref LLVMGetParam(Ref, unsigned), LLVMTypeOf(Ref), LLVMGetEnumAttributeAtIndex(Ref, unsigned, unsigned);
+Ref LLVMGetFirstFunction(Ref), LLVMGetParam(Ref, unsigned), LLVMTypeOf(Ref), LLVMGetEnumAttributeAtIndex(Ref, unsigned, unsigned);
 unsigned LLVMGetEnumAttributeKindForName(const char *, size_t);
 char *LLVMPrintTypeToString(Ref);
 void LLVMParseCommandLineOptions(int, const char *const *, const char *);
@@ -40,16 +40,29 @@ void LLVMInstallFatalErrorHandler(void (*)(const char *));
 enum { MAX_OVERLOADS = 8, FIRST_MARKER = 100, OPTIMIZED = 2, POSITION_INDEPENDENT = 2, RETURN_STATUS = 2, OBJECT = 1 };
 static const char TRIPLE[] = "amdgcn-amd-amdhsa";
 
+static Ref parse(Ref context, const char *text) {
+  Ref module, buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
+  char *message;
+  return LLVMParseIRInContext(context, buffer, &module, &message) ? NULL : module;
+}
+
 /* The Nth overloaded type shows as <(100 + N) x float>. */
-static void describe(Ref context, const char *name) {
-  unsigned id = LLVMLookupIntrinsicID(name, strlen(name)), immediate = LLVMGetEnumAttributeKindForName("immarg", 6);
-  if (!id) {
+static Ref declare(Ref context, const char *name) {
+  unsigned id = strchr(name, '@') ? 0 : LLVMLookupIntrinsicID(name, strlen(name));
+  if (!id) return NULL;
+  Ref markers[MAX_OVERLOADS], module = LLVMModuleCreateWithNameInContext("", context);
+  for (int i = 0; i < MAX_OVERLOADS; i++) markers[i] = LLVMVectorType(LLVMFloatTypeInContext(context), FIRST_MARKER + i);
+  return LLVMGetIntrinsicDeclaration(module, id, markers, LLVMIntrinsicIsOverloaded(id) ? MAX_OVERLOADS : 0);
+}
+
+static void describe(Ref context, const char *question) {
+  unsigned immediate = LLVMGetEnumAttributeKindForName("immarg", 6);
+  Ref module = strchr(question, '@') ? parse(context, question) : NULL;
+  Ref function = module ? LLVMGetFirstFunction(module) : declare(context, question);
+  if (!function) {
     puts("=> invalid");
     return;
   }
-  Ref markers[MAX_OVERLOADS], module = LLVMModuleCreateWithNameInContext("", context);
-  for (int i = 0; i < MAX_OVERLOADS; i++) markers[i] = LLVMVectorType(LLVMFloatTypeInContext(context), FIRST_MARKER + i);
-  Ref function = LLVMGetIntrinsicDeclaration(module, id, markers, LLVMIntrinsicIsOverloaded(id) ? MAX_OVERLOADS : 0);
   printf("=> %s", LLVMPrintTypeToString(LLVMGetReturnType(LLVMGlobalGetValueType(function))));
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
     printf("\t%s%s", LLVMGetEnumAttributeAtIndex(function, i + 1, immediate) ? "immarg " : "",
@@ -58,10 +71,9 @@ static void describe(Ref context, const char *name) {
 }
 
 static const char *compile(Ref context, Ref machine, const char *text) {
-  Ref module, object;
+  Ref module = parse(context, text), object;
   char *message;
-  if (LLVMParseIRInContext(context, LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), ""), &module, &message))
-    return "invalid";
+  if (!module) return "invalid";
   LLVMSetTarget(module, TRIPLE);
   if (!machine) return LLVMVerifyModule(module, RETURN_STATUS, &message) ? "invalid" : "builds";
   LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine));

@@ -17,6 +17,7 @@ mod llvm;
 mod macros;
 mod modes;
 mod modifiers;
+mod overloads;
 mod portable;
 mod probe;
 mod processors;
@@ -49,7 +50,7 @@ struct Arguments {
     /// Derive only the rows of these processors
     #[arg(long, value_delimiter = ',')]
     processors: Vec<String>,
-    /// Derive only the rows of the mnemonics that match this regular expression
+    /// Derive only the rows of the mnemonics or intrinsics that match this regular expression
     #[arg(long)]
     mnemonics: Option<regex::Regex>,
     /// A file that remembers the results of back-end probes between runs

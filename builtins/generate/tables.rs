@@ -43,7 +43,7 @@ pub struct Tables<'a> {
     only_check: bool,
     /// If there are any, only their rows are derived.
     pub processors: Vec<String>,
-    /// Likewise, in the tables that have a row for each mnemonic.
+    /// Likewise, in the tables that have a row for each mnemonic or intrinsic.
     pub mnemonics: Option<regex::Regex>,
     pub found_stale: bool,
     /// The text of the tables derived so far.
@@ -158,7 +158,8 @@ impl<'a> Tables<'a> {
         };
         for mut row in old {
             let conditions = row.split_off(layout.fact.len());
-            let stays = layout.fact[0] == "mnemonic" && !self.is_wanted_mnemonic(&row[0]);
+            let stays =
+                matches!(layout.fact[0], "mnemonic" | "intrinsic") && !self.is_wanted_mnemonic(&row[0]);
             let kept = kept_by_conditions.entry((conditions, stays)).or_insert_with_key(|(conditions, _)| {
                 let mut kept = space.matching(&conditions.iter().map(String::as_str).collect::<Vec<_>>());
                 kept.retain(|&index| stays || compiler_at(index).is_none());

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use gfxlint::toolchain::NumberKind::{BFloat, Float, Integer};
-use gfxlint::toolchain::{Builtin, NumberKind, Operand, Trigger};
+use gfxlint::toolchain::{NumberKind, Operand, Trigger};
 
 use crate::probe::{Probe, Variation};
 
@@ -33,16 +33,14 @@ const DPP_CONTROLS: &[RangeInclusive<i128>] = &[
 pub const LDS_COPY_SIZES: &[RangeInclusive<i128>] = &[2..=2, 4..=4, 12..=12, 16..=16];
 const BYTE_SELECTORS: &[RangeInclusive<i128>] = &[1..=1, 2..=2, 3..=3];
 
-/// The argument whose valid values depend on the processor, and the ranges of values that behave alike.
-fn immediate(builtin: &Builtin) -> Option<(usize, &'static [RangeInclusive<i128>])> {
-    let first_constant = builtin.signature().params.iter().position(|param| param.constant)?;
-    let values = match builtin.short_name() {
-        "mov_dpp" | "update_dpp" => DPP_CONTROLS,
-        "cvt_f32_fp8" | "cvt_f32_bf8" => BYTE_SELECTORS,
-        name if name.contains("load_lds") || name.starts_with("load_to_lds") => LDS_COPY_SIZES,
-        _ => return None,
-    };
-    Some((first_constant, values))
+/// The ranges of values that behave alike, where the valid values of the first constant argument depend on the processor.
+pub fn immediate_values(short_name: &str) -> Option<&'static [RangeInclusive<i128>]> {
+    match short_name {
+        "mov_dpp" | "update_dpp" => Some(DPP_CONTROLS),
+        "cvt_f32_fp8" | "cvt_f32_bf8" => Some(BYTE_SELECTORS),
+        name if name.contains("load_lds") || name.starts_with("load_to_lds") => Some(LDS_COPY_SIZES),
+        _ => None,
+    }
 }
 
 /// Kind, bits and lanes.
@@ -63,7 +61,10 @@ const OPERANDS: [(NumberKind, u32, u32); 12] = [
 
 /// One value of each range that the builtin's immediate can be in.
 pub fn with_other_immediates(plain: Probe) -> Vec<Trial> {
-    let Some((index, ranges)) = immediate(plain.builtin) else { return Vec::new() };
+    let first_constant = plain.builtin.signature().params.iter().position(|param| param.constant);
+    let Some((index, ranges)) = first_constant.zip(immediate_values(plain.builtin.short_name())) else {
+        return Vec::new();
+    };
     let trial = |values: &RangeInclusive<i128>| {
         let variation = Variation::Argument { index, value: *values.start() };
         (Probe { variation, ..plain }, Trigger::Argument { index, values: values.clone() })

@@ -18,7 +18,7 @@ use crate::source::{Symbol, sym};
 use crate::syntax::ItemKind;
 use crate::syntax::ast::{ExprKind, Pos, TypeOrExpr};
 use crate::target_set::TargetSet;
-use crate::toolchain::{BackendFailure, INTRINSIC_NAME, INTRINSIC_PREFIX, Intrinsic, Operand, Trigger};
+use crate::toolchain::{BackendFailure, INTRINSIC_NAME, INTRINSIC_PREFIX, Intrinsic, Trigger, overload_name};
 
 pub const RULE: Rule = Rule::under(Code::BackendUnsupported, start);
 
@@ -129,8 +129,8 @@ struct Labelled<'a> {
     label: &'a str,
     /// `None` if this LLVM has none of that name.
     intrinsic: Option<Intrinsic>,
-    /// The first type that it is overloaded on. LLVM goes by the declaration's, whatever the label's suffix says.
-    operand: Option<Operand>,
+    /// Those that it is overloaded on. LLVM goes by the declaration's, whatever the label's suffix says.
+    types: String,
     is_probed: bool,
 }
 
@@ -141,27 +141,25 @@ impl<'a> Labelled<'a> {
         let ExprKind::String(text) = text.kind else { return None };
         let label = str::from_utf8(text).ok().filter(|it| it.starts_with(INTRINSIC_PREFIX))?;
         let intrinsic = sema.toolchain.intrinsic(label);
-        let overloaded = match intrinsic.and_then(|it| it.overloaded_at) {
-            None => Ok(None),
-            Some(0) => sema.function_result(function).map(Some),
-            Some(place) => sema.parameters(function).map(|all| all.list.get(place - 1).map(|it| it.ty)),
-        };
-        let ty = overloaded.unwrap_or_default();
-        let operand = ty.and_then(|ty| operand_of(sema, ty));
-        let is_known = overloaded.is_ok() && ty.is_none_or(|ty| ty.doubt().is_none());
-        Some(Self {
-            label,
-            intrinsic,
-            operand,
-            is_probed: is_known && intrinsic.is_some_and(|it| it.is_probed_with(operand)),
-        })
+        let (mut operands, mut is_known) = (Vec::new(), true);
+        for place in intrinsic.into_iter().flat_map(Intrinsic::overloaded_places) {
+            let ty = match place.checked_sub(1) {
+                None => sema.function_result(function).ok(),
+                Some(index) => sema.parameters(function).ok().and_then(|all| Some(all.list.get(index)?.ty)),
+            };
+            is_known &= ty.is_some_and(|ty| ty.doubt().is_none());
+            operands.push(ty.and_then(|ty| operand_of(sema, ty)));
+        }
+        let types = overload_name(&operands);
+        let is_probed = is_known && intrinsic.is_some_and(|it| it.is_probed_with(&types));
+        Some(Self { label, intrinsic, types, is_probed })
     }
 
     fn is_sound_as_written(&self, sema: &mut Sema<'a>, call: &Call<'a>) -> bool {
         let Some(intrinsic) = self.intrinsic else { return false };
         let (toolchain, targets) = (sema.toolchain, sema.targets);
         let reads_values = sema.alike.get().iter().any(|index| {
-            let mut failures = toolchain.intrinsic_failures(intrinsic, self.operand, &targets[index]);
+            let mut failures = toolchain.intrinsic_failures(intrinsic, &self.types, &targets[index]);
             failures.any(|failure| matches!(failure.trigger, Trigger::Argument { .. }))
         });
         let mut immediates = intrinsic.immediates().filter_map(|index| call.args.get(index));
@@ -183,7 +181,10 @@ impl<'a> Labelled<'a> {
                 "LLVM {} has no such intrinsic, so it is left for the linker to find",
                 toolchain.version
             );
+            // HIP's driver links the GPU's code within the compile. Elsewhere the object may be all that is asked for.
+            let stops_at_object = !sema.is_hip && sema.options.is_compiled_alone();
             return vec![Problem {
+                level: if stops_at_object { Level::Warning } else { Level::Error },
                 notes: vec![(at, note)],
                 ..late(format!("undefined hidden symbol: {label}"))
             }];
@@ -199,7 +200,7 @@ impl<'a> Labelled<'a> {
                 .immediates()
                 .map(|index| BackendFailure { trigger: Trigger::RunTime { index }, message: NOT_IMMEDIATE });
             let failures =
-                toolchain.intrinsic_failures(intrinsic, self.operand, &targets[index]).chain(immediates);
+                toolchain.intrinsic_failures(intrinsic, &self.types, &targets[index]).chain(immediates);
             let problem = call.problem(
                 failures,
                 toolchain.has_added_features(&targets[index]),

@@ -7,17 +7,17 @@ pub const INTRINSIC_PREFIX: &str = "llvm.amdgcn.";
 /// Stands for the intrinsic's name in a message.
 pub const INTRINSIC_NAME: &str = "{name}";
 /// Stands for the type of an intrinsic that is overloaded on no numbers.
-pub const NO_OPERAND: &str = "-";
+const NO_OPERAND: &str = "-";
+const IMAGE_DIMENSIONS: [&str; 8] = ["1d", "2d", "3d", "cube", "1darray", "2darray", "2dmsaa", "2darraymsaa"];
 
 static INTRINSICS: Table<5> = embedded!("intrinsics");
-static FAILURES: Table<6> = embedded!("intrinsic-failures");
+static FAILURES: Table<7> = embedded!("intrinsic-failures");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Intrinsic {
     /// Without the prefix, and without the suffixes that spell its types.
     pub short_name: &'static str,
-    /// Where its first overloaded type stands: 0 for the result, and from 1 for the parameters.
-    pub overloaded_at: Option<usize>,
+    overloaded_at: &'static str,
     immediates: &'static str,
     probed_types: &'static str,
 }
@@ -28,14 +28,27 @@ impl Intrinsic {
         self.immediates.split(',').filter_map(|place| place.parse::<usize>().ok()?.checked_sub(1))
     }
 
-    /// Whether the tables know where a call with this overloaded type builds.
-    pub fn is_probed_with(self, operand: Option<Operand>) -> bool {
-        self.probed_types.split(',').any(|it| it == type_name(operand))
+    /// Where the overloaded types stand that decide whether it builds: 0 for the result, and from 1 for the parameters.
+    pub fn overloaded_places(self) -> impl Iterator<Item = usize> {
+        self.overloaded_at.split(',').filter_map(|place| place.parse().ok())
+    }
+
+    /// Whether the tables know where a call builds that has these types, as [`overload_name`] spells them.
+    pub fn is_probed_with(self, types: &str) -> bool {
+        self.probed_types.split(',').any(|it| it == types)
     }
 }
 
-fn type_name(operand: Option<Operand>) -> String {
-    operand.map_or(NO_OPERAND.to_owned(), |it| it.to_string())
+/// `8 x f32/16 x f16`. A type that is no number has no operand.
+pub fn overload_name(operands: &[Option<Operand>]) -> String {
+    let names = operands.iter().map(|operand| operand.map_or(NO_OPERAND.to_owned(), |it| it.to_string()));
+    if operands.is_empty() { NO_OPERAND.to_owned() } else { Vec::from_iter(names).join("/") }
+}
+
+/// The short name without an image's dimensions, which make no difference to where it builds.
+pub fn intrinsic_family(short_name: &str) -> String {
+    let is_dimension = |part: &&str| short_name.starts_with("image.") && IMAGE_DIMENSIONS.contains(part);
+    Vec::from_iter(short_name.split('.').filter(|part| !is_dimension(part))).join(".")
 }
 
 impl Toolchain {
@@ -50,22 +63,21 @@ impl Toolchain {
         let mut stems = std::iter::successors(Some(whole), |name| Some(name.rsplit_once('.')?.0));
         let [short_name, overloaded_at, immediates, probed_types, _] =
             stems.find_map(|stem| INTRINSICS.find(stem).find(|[.., clang]| self.is_among(clang)))?;
-        let overloaded_at = overloaded_at.parse().ok();
         let intrinsic = Intrinsic { short_name, overloaded_at, immediates, probed_types };
-        (short_name == whole || overloaded_at.is_some()).then_some(intrinsic)
+        (short_name == whole || !overloaded_at.is_empty()).then_some(intrinsic)
     }
 
     /// Empty for a target without a processor.
     pub fn intrinsic_failures(
         &self,
         intrinsic: Intrinsic,
-        operand: Option<Operand>,
+        types: &str,
         target: &Target,
     ) -> impl Iterator<Item = BackendFailure> {
-        let wanted = type_name(operand);
-        let rows = FAILURES
-            .find(intrinsic.short_name)
-            .filter(move |&[_, ty, .., clang, on]| ty == wanted && self.applies([clang, on, "*"], target));
+        let rows = Vec::from_iter(FAILURES.find(&intrinsic_family(intrinsic.short_name)));
+        let rows = rows.into_iter().filter(move |&[_, ty, .., clang, on, waves]| {
+            ty == types && self.applies([clang, on, waves], target)
+        });
         rows.filter_map(|[_, _, trigger, message, ..]| {
             Some(BackendFailure { trigger: Trigger::parse(trigger)?, message })
         })

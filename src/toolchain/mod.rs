@@ -28,7 +28,7 @@ pub use backend::{BackendFailure, NumberKind, Operand, Trigger};
 pub use builtin::{BUILTIN_PREFIX, Builtin};
 pub use features::{FeatureExpr, FeatureSet};
 pub use instructions::{ENCODINGS, Instruction};
-pub use intrinsic::{INTRINSIC_NAME, INTRINSIC_PREFIX, Intrinsic, NO_OPERAND};
+pub use intrinsic::{INTRINSIC_NAME, INTRINSIC_PREFIX, Intrinsic, intrinsic_family, overload_name};
 pub use overlay::{Overlay, OverlayError};
 pub use predefined::{gpu_macros, is_gpu_macro};
 pub use processor::Processor;

@@ -42,6 +42,7 @@ impl Flags {
                 let symbol = value.split_once('=').map(|(name, value)| (name.into(), value.into()));
                 options.assembler_symbols.extend(symbol);
             }
+            "-mlink-builtin-bitcode" | "-mlink-bitcode-file" => options.links_bitcode = true,
             "-Wa,-I" => self.assembler_dirs.push(context.path(value)),
             "--sysroot" => options.sysroot = Some(context.path(value)),
             "-x" | "--language" => self.language = (value != "none").then(|| value.into()),
@@ -71,6 +72,7 @@ impl Flags {
         self.offload.switch_on(flag);
         self.implied.read(flag);
         let options = &mut self.options;
+        options.links_bitcode |= ["-emit-llvm", "-flto", "-fgpu-rdc"].iter().any(|it| flag.starts_with(it));
         match flag {
             "-E" | "-Eonly" => self.action = Action::Preprocess,
             "-fsyntax-only" | "-ast-dump" | "-ast-print" | "-emit-pch" => self.action = Action::SyntaxOnly,
@@ -92,6 +94,7 @@ impl Flags {
             "-finclude-default-header" => options.opencl_header = Some(true),
             "-cl-no-stdinc" => options.opencl_header = options.opencl_header.or(Some(false)),
             "-nogpuinc" | "-nocudainc" | "--no-offload-inc" => options.no_gpu_includes = true,
+            "-nogpulib" | "-nocudalib" | "--no-offloadlib" => options.no_gpu_libraries = true,
             "--offload-inc" => options.no_gpu_includes = false,
             "-flax-vector-conversions" => options.lax_vectors = Some(LaxVectors::Integer),
             "-fno-lax-vector-conversions" => options.lax_vectors = Some(LaxVectors::None),
