@@ -37,8 +37,8 @@ struct Guarded {
     function: Option<Span>,
 }
 
-struct UnguardedBuiltins<'f> {
-    sites: &'f [Pos],
+struct UnguardedBuiltins {
+    sites: Vec<Pos>,
     portable: TargetSet,
     /// The outer before the inner.
     guarded: Vec<Guarded>,
@@ -47,18 +47,16 @@ struct UnguardedBuiltins<'f> {
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     let program = file.program;
     let portable = TargetSet::all(program.targets.len()).filter(|index| program.targets[index].is_portable());
-    let applies =
-        !portable.is_empty() && program.toolchain.version >= DEMANDS_GUARDS && !program.options.hip_host_side;
-    Box::new(UnguardedBuiltins {
-        sites: if applies { file.builtins() } else { &[] },
-        portable,
-        guarded: Vec::new(),
-    })
+    let applies = !portable.is_empty() && program.toolchain.version >= DEMANDS_GUARDS;
+    let mut sites = if applies { file.builtins().to_vec() } else { Vec::new() };
+    // The headers that come with such a Clang guard their calls, which the stand-ins for all releases cannot.
+    sites.retain(|&at| !program.unit.used_stand_ins || !program.unit.in_system_header(at));
+    Box::new(UnguardedBuiltins { sites, portable, guarded: Vec::new() })
 }
 
-impl<'f> Check<'f> for UnguardedBuiltins<'f> {
+impl Check<'_> for UnguardedBuiltins {
     fn sites(&self) -> &[Pos] {
-        self.sites
+        &self.sites
     }
 
     fn reads_syntax(&self) -> bool {
@@ -84,7 +82,7 @@ impl<'f> Check<'f> for UnguardedBuiltins<'f> {
             }
             Construct::BuiltinCall(written) => out.problems.extend(self.problem(sema, written.call)),
             _ if let Some(piece) =
-                Piece::written(sema, construct).filter(|it| it.owns_any(sema, self.sites)) =>
+                Piece::written(sema, construct).filter(|it| it.owns_any(sema, &self.sites)) =>
             {
                 self.add_guards(sema, piece, out);
             }
@@ -103,7 +101,7 @@ impl<'f> Check<'f> for UnguardedBuiltins<'f> {
     }
 }
 
-impl UnguardedBuiltins<'_> {
+impl UnguardedBuiltins {
     fn add_guards<'s>(&mut self, sema: &mut Sema<'s>, piece: Piece<'s>, out: &mut Output) {
         if let Piece::Statement(statement, scope) = piece
             && let StmtKind::If { condition, then, otherwise, .. } = statement.kind

@@ -39,11 +39,11 @@ impl Toolchain {
 
     /// The rest of the predefined macros. The table has them for the processor's defaults, which the target may change.
     pub fn target_macros(&self, target: &Target, options: &CompileOptions) -> Vec<(String, String)> {
-        if options.hip_host_side {
-            return Vec::new();
-        }
         if target.is_portable() {
             return self.portable_facts("macro").map(|(name, body)| (name.into(), body.into())).collect();
+        }
+        if options.hip_host_side {
+            return Vec::new();
         }
         let (processor, language) = (target.table_name(), language_name(options));
         let mut macros = Vec::new();

@@ -47,9 +47,6 @@ pub fn compile(
     if let Some(doubt) = findings.iter().find(|finding| finding.code == Code::Undecided) {
         return Ok(Outcome::Unknown(format!("{}: {}", position(&doubt.origin.place), doubt.message)));
     }
-    if invocation.is_portable() && depends_on_the_gpu(workspace, job)? {
-        return Ok(Outcome::Unknown("the result for SPIR-V depends on which features it has".into()));
-    }
     let diagnostics = diagnostics::list(&target.warnings, &findings);
     Ok(if invocation.verifies() {
         verify(invocation, &diagnostics, &comments)
@@ -67,24 +64,6 @@ fn run(workspace: &Workspace, job: &Job, action: Action) -> Result<Compilation> 
         bail!("{}: {}", position(&limit.origin.place), limit.message);
     }
     Ok(compilation)
-}
-
-/// Whether some processor gives other diagnostics than the job's own target. The tables do not have the features of
-/// SPIR-V, and Clang 23 checks those whatever the action and the side.
-fn depends_on_the_gpu(workspace: &Workspace, mut job: Job) -> Result<bool> {
-    let printed = |job: &Job| -> Result<String> {
-        let Compilation { findings, .. } = run(workspace, job, Action::EmitCode)?;
-        Ok(diagnostics::printed(&diagnostics::list(&[], &findings)))
-    };
-    job.options.hip_host_side = false;
-    let own = printed(&job)?;
-    for processor in job.toolchain.clone().processors() {
-        job.targets = vec![job.toolchain.target(processor.name, &[])?];
-        if printed(&job)? != own {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 fn verify(invocation: &Invocation, diagnostics: &[Diagnostic], comments: &[Place]) -> Outcome {

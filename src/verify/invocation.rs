@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::directives::KINDS;
-use crate::options::{CompileOptions, Language, MacroFlag};
+use crate::options::{CompileOptions, Language};
 use crate::project::{FileKind, Flags, is_amd_triple, language_named};
-use crate::toolchain::{NO_PROCESSOR, Target, TargetError, Toolchain};
+use crate::toolchain::{NO_PROCESSOR, PORTABLE, Target, TargetError, Toolchain};
 
 /// Code for this triple is compiled for a GPU only when it is loaded.
 const PORTABLE_TRIPLE: &str = "spirv64-amd-amdhsa";
@@ -72,7 +72,7 @@ impl Invocation {
     }
 
     /// Whether the code is for no GPU in particular.
-    pub(super) fn is_portable(&self) -> bool {
+    fn is_portable(&self) -> bool {
         self.flags.triple.as_deref() == Some(PORTABLE_TRIPLE)
     }
 
@@ -96,11 +96,6 @@ impl Invocation {
         let is_host_of_gpu = options.hip_host_side && has_builtins(&flags.aux_triple);
         if !has_builtins(&flags.triple) && !is_host_of_gpu {
             return Err("the triple is not an AMD GPU's");
-        }
-        if self.is_portable() {
-            options
-                .macros
-                .splice(..0, ["__SPIRV__", "__SPIRV64__"].map(|name| MacroFlag::Define(name.into())));
         }
         Ok(options)
     }
@@ -136,6 +131,7 @@ impl Invocation {
             return Err(format!("unknown target triple '{unknown}'"));
         }
         let target = match flags.cpu.clone().or_else(|| flags.triple_processor()) {
+            _ if self.is_portable() => toolchain.target(PORTABLE, &flags.features),
             _ if !flags.has_amd_triple() => toolchain.target(NO_PROCESSOR, &[]),
             // Target IDs belong to the driver.
             Some(cpu) if toolchain.processor(&cpu).is_none() => Err(TargetError::UnknownProcessor(cpu)),

@@ -103,13 +103,12 @@ fn cc1_refuses_the_flags_that_clang_refuses() {
 }
 
 #[test]
-fn spirv_is_judged_only_where_features_do_not_matter() {
-    let command = "cc1 -triple spirv64-amd-amdhsa -emit-llvm -x c -";
-    let run = |source| Sandbox::with(&[]).run_with_input(command, source);
-    run("void f(int n) { __builtin_amdgcn_s_sleep(n); }").expect(1, "must be a constant integer");
-    run(DOT).expect(2, "depends on which features it has");
-    let on_host = "cc1 --clang 23 -triple spirv64-amd-amdhsa -fsyntax-only -x hip -";
-    Sandbox::with(&[])
-        .run_with_input(on_host, &format!("__attribute__((device)) {DOT}"))
-        .expect(2, "depends");
+fn spirv_has_the_features_and_the_rules_of_its_version() {
+    let run = |version: u8, source| {
+        let command = format!("cc1 --clang {version} -triple spirv64-amd-amdhsa -emit-llvm -x c -");
+        Sandbox::with(&[]).run_with_input(&command, source)
+    };
+    run(22, "void f(int n) { __builtin_amdgcn_s_sleep(n); }").expect(1, "must be a constant integer");
+    assert_eq!(run(22, DOT).status, 0);
+    assert_eq!(run(23, DOT).status, 1);
 }
