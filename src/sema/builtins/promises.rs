@@ -76,6 +76,12 @@ impl<'a> Sema<'a> {
             {
                 return Ok(false);
             }
+            (Op::Copy(_), Some(class)) if self.is_copy_withheld(class, sym::CONSTRUCTOR)? => {
+                return Ok(false);
+            }
+            (Op::Assign { .. }, Some(class)) if self.is_copy_withheld(class, sym::ASSIGN)? => {
+                return Ok(false);
+            }
             (Op::Assign { .. }, Some(class)) if self.part_types(class)?.iter().any(cannot_be_assigned) => {
                 return Ok(false);
             }

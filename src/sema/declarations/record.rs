@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::class::is_user_provided;
 use super::layout::Layout;
+use crate::sema::objects::copies::takes_rvalue;
 use crate::sema::objects::init::copies_own_class;
 use crate::sema::{Class, ClassDefinition, Env, Kind, Res, Sema, Ty, Variable, all, has_attribute};
 use crate::source::{Symbol, sym};
@@ -228,7 +229,7 @@ impl<'a> Sema<'a> {
             && !self
                 .own_functions(class, sym::ASSIGN)?
                 .iter()
-                .any(|&it| is_user_provided(it.decl) && copies_own_class(class, it));
+                .any(|&it| is_user_provided(it.decl) && copies_own_class(class, it) && !takes_rvalue(it));
         let parts = self.part_types(class)?.into_iter();
         Ok(is_plain && self.nested(false, |sema| all(parts.map(|part| sema.is_plain_data(part))))?)
     }

@@ -4,6 +4,7 @@ use smallvec::smallvec;
 
 use super::init::copies_own_class;
 use crate::sema::conversions::implicit::Allow;
+use crate::sema::declarations::class::is_user_provided;
 use crate::sema::expressions::overload::CallSite;
 use crate::sema::expressions::typing::Arguments;
 use crate::sema::{Category, Cause, Class, Declared, Node, Op, Res, Sema, Storage, Ty, Variable};
@@ -76,11 +77,21 @@ impl<'a> Sema<'a> {
         Ok(())
     }
 
+    /// Whether a move of the user's keeps the compiler from copying or assigning an object part by part. For a part of
+    /// another object, nothing else asks.
+    pub(in crate::sema) fn is_copy_withheld(
+        &mut self,
+        class: &'a Class<'a>,
+        member: Symbol,
+    ) -> Res<'a, bool> {
+        let own = self.own_functions(class, member)?;
+        let is_defaulted = own.iter().any(|&it| copies_own_class(class, it) && !is_user_provided(it.decl));
+        Ok(!is_defaulted
+            && (self.declares_move(class, sym::CONSTRUCTOR)? || self.declares_move(class, sym::ASSIGN)?))
+    }
+
     /// Whether the class has a move constructor or a move assignment, either of which deletes its implicit copies.
     pub(in crate::sema) fn declares_move(&mut self, class: &'a Class<'a>, member: Symbol) -> Res<'a, bool> {
-        let takes_rvalue = |it: Declared<'a>| {
-            it.signature().is_some_and(|it| matches!(it.params[0].ty.kind, TypeKind::RvalueReference(_)))
-        };
         Ok(self
             .own_functions(class, member)?
             .iter()
@@ -112,4 +123,9 @@ impl<'a> Sema<'a> {
         });
         Some(self.node(ty, if is_result { Category::Prvalue } else { Category::Xvalue }, Op::Same(node)))
     }
+}
+
+/// Tells a move from a copy.
+pub fn takes_rvalue(member: Declared<'_>) -> bool {
+    member.signature().is_some_and(|it| matches!(it.params[0].ty.kind, TypeKind::RvalueReference(_)))
 }
