@@ -35,6 +35,9 @@ impl<'a> Walker<'_, '_, 'a> {
             self.here
         } else if is_static || variable.has(Specifiers::CONSTEXPR) {
             self.constant_initializer(variable, ty, init)
+        } else if may_be_folded(ty) && ty.element().is_none() && self.sema.required_constant(init).is_ok() {
+            // A `const` integer is first tried as a constant, in which `is_constant_evaluated()` holds.
+            self.here.at_most(Liveness::Dead)
         } else if may_be_folded(ty) {
             self.unless_folded(init)
         } else {

@@ -79,6 +79,13 @@ fn a_call_in_an_array_bound_is_not_emitted() {
 }
 
 #[test]
+fn a_const_integer_is_first_tried_as_a_constant() {
+    let size = "constexpr D int size() { if (!__builtin_is_constant_evaluated()) (void)DOT; return 4; }";
+    let with = |ty| effect(&format!("{size} G void k(int *o) {{ const {ty} n = size(); *o = n; }}"));
+    assert_eq!([with("int"), with("float")], [Effect::Harmless, Effect::Fails]);
+}
+
+#[test]
 fn a_union_with_a_const_member_has_no_assignment() {
     let types = "union U { const int a; long b; }; struct S { U u; };";
     let kernel = "G void k() { if constexpr (__is_assignable(S &, const S &)) (void)DOT; }";
