@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use self::accesses::{Accesses, Survival};
+use self::accesses::{Accesses, Survival, Trails};
 use super::check::{Check, Construct, File, Output, Rule, Site};
 use super::problem::{Phase, Problem};
 use super::typed_code::{Piece, name_at};
 use crate::findings::{Code, Mark};
 use crate::reach::{Certainty, Graph, Liveness, VertexId, Watch};
-use crate::sema::{Cause, Declared, Entity, Fail, Program, Res, Sema, Space, Ty, Variable, Want};
+use crate::sema::{Cause, Declared, Entity, Fail, Kind, Program, Res, Sema, Space, Ty, Variable, Want};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{DeclKind, OpenClSpace, Pos, Span, Specifiers};
 use crate::target_set::TargetSet;
@@ -192,9 +192,9 @@ impl<'f> Check<'f> for LdsOverflow<'f> {
                 kernels.into_iter().for_each(|kernel| by_kernel.entry(kernel).or_default().push(mention));
             }
         }
-        let mut problems = Vec::new();
+        let (mut problems, mut trails) = (Vec::new(), Trails::default());
         for (kernel, mentions) in by_kernel {
-            let found = judge(sema, graph, kernel, &mentions).into_iter();
+            let found = judge(sema, graph, &mut trails, kernel, &mentions).into_iter();
             problems.extend(found.map(|problem| (problem, kernel, graph.vertex(kernel).certainty)));
         }
         problems
@@ -220,7 +220,7 @@ struct Sum<'a> {
 }
 
 impl<'a> Sum<'a> {
-    fn of(sema: &mut Sema<'a>, mentions: &[(Mention<'a>, Liveness)]) -> Self {
+    fn of(sema: &mut Sema<'a>, trails: &mut Trails, mentions: &[(Mention<'a>, Liveness)]) -> Self {
         let mut variables: FxHashMap<&Variable<'a>, Accesses> = FxHashMap::default();
         for &(Mention { variable, at, .. }, liveness) in
             mentions.iter().filter(|it| it.1 != Liveness::Removed)
@@ -229,7 +229,7 @@ impl<'a> Sum<'a> {
                 ty.element()
             })
             .count();
-            variables.entry(variable).or_default().add(sema, at, rank, liveness == Liveness::Live);
+            variables.entry(variable).or_default().add(sema, trails, at, rank, liveness == Liveness::Live);
         }
         let mut variables = Vec::from_iter(variables);
         variables.sort_by_key(|(variable, _)| variable.decl.map(name_at));
@@ -238,6 +238,8 @@ impl<'a> Sum<'a> {
             let survival = if sema.is_optimizing() { accesses.survival(sema) } else { Survival::Kept };
             match size_of(sema, variable) {
                 _ if survival == Survival::Dropped => {}
+                // A length that is no constant is an error of its own.
+                Err(_) if has_variable_length(sema, variable) => {}
                 Ok(size) => sum.parts.push((size, survival, variable)),
                 Err(why) => sum.unknown = Some((variable.name, why)),
             }
@@ -254,15 +256,16 @@ impl<'a> Sum<'a> {
 fn judge<'s>(
     sema: &mut Sema<'s>,
     graph: &Graph<'_, 's>,
+    trails: &mut Trails,
     kernel: VertexId,
     mentions: &[Mention<'s>],
 ) -> Vec<Problem> {
     let (Some(function), limits) = (graph.function(kernel), limits(sema)) else { return Vec::new() };
-    let mut sum = Sum::of(sema, &Vec::from_iter(mentions.iter().map(|&it| (it, Liveness::Live))));
+    let mut sum = Sum::of(sema, trails, &Vec::from_iter(mentions.iter().map(|&it| (it, Liveness::Live))));
     // To ask what optimisation keeps takes time, and matters only past the limit.
     if limits.iter().any(|&(limit, _)| sum.bytes(Survival::Unsure) > limit) {
         let weighed: Vec<_> = mentions.iter().map(|&it| (it, liveness(sema, graph, kernel, it))).collect();
-        sum = Sum::of(sema, &weighed);
+        sum = Sum::of(sema, trails, &weighed);
     }
     let (at, name, bytes) = (name_at(function.declared.decl), function.name(), sum.bytes(Survival::Unsure));
     let mut problems = Vec::new();
@@ -349,6 +352,11 @@ fn is_static_lds<'s>(sema: &mut Sema<'s>, variable: &'s Variable<'s>) -> bool {
             .decl
             .is_some_and(|decl| !sema.mentions(Span { end: name_at(decl), ..decl.span }, sym::STAR)),
     }
+}
+
+fn has_variable_length<'s>(sema: &mut Sema<'s>, variable: &'s Variable<'s>) -> bool {
+    let mut dimensions = std::iter::successors(sema.variable_type(variable).ok(), |ty| ty.element());
+    dimensions.any(|ty| matches!(ty.kind(), Kind::Array(_, None)))
 }
 
 fn size_of<'s>(sema: &mut Sema<'s>, variable: &'s Variable<'s>) -> Res<'s, u64> {

@@ -7,9 +7,12 @@
 //! reduce(tile);         // whatever reduce does through its parameter
 //! ```
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use crate::sema::Sema;
 use crate::source::{Symbol, sym};
-
 use crate::syntax::ast::{DeclKind, Pos, Span};
 
 /// Through how many pointers and calls a variable is followed. Past that, it is taken to be written and read.
@@ -32,16 +35,25 @@ struct Access {
     is_live: bool,
 }
 
+/// What each mention does, through the pointers and calls that it leads to. Every instance of a kernel asks again.
+#[derive(Default)]
+pub struct Trails(FxHashMap<(Pos, usize, u8), Rc<[Access]>>);
+
 #[derive(Default)]
 pub struct Accesses(Vec<Access>);
 
-impl Accesses {
-    /// Takes in the mention at `at` of a variable with so many dimensions.
-    pub fn add(&mut self, sema: &mut Sema<'_>, at: Pos, rank: usize, is_live: bool) {
-        self.follow(sema, at, rank, is_live, MAX_HANDOVERS);
+impl Trails {
+    /// For the mention at `at` of a variable with so many dimensions.
+    fn of(&mut self, sema: &mut Sema<'_>, at: Pos, rank: usize, handovers: u8) -> Rc<[Access]> {
+        if let Some(known) = self.0.get(&(at, rank, handovers)) {
+            return known.clone();
+        }
+        let trail = Rc::from(self.follow(sema, at, rank, handovers));
+        self.0.insert((at, rank, handovers), Rc::clone(&trail));
+        trail
     }
 
-    fn follow(&mut self, sema: &mut Sema<'_>, at: Pos, rank: usize, is_live: bool, handovers: u8) {
+    fn follow(&mut self, sema: &mut Sema<'_>, at: Pos, rank: usize, handovers: u8) -> Vec<Access> {
         let word = |at| sema.stream.symbol_at(at);
         let (end, subscripts) = path_from(sema, at);
         let tokens = Span { start: at, end };
@@ -54,7 +66,7 @@ impl Accesses {
         let (stores, loads) = match [word(at.saturating_sub(2)), word(at - 1), word(tokens.end)] {
             [sym::SIZEOF | sym::DECLTYPE, sym::L_PAREN, _]
             | [_, sym::SIZEOF, _]
-            | [sym::VOID, sym::R_PAREN, sym::SEMI] => return,
+            | [sym::VOID, sym::R_PAREN, sym::SEMI] => return Vec::new(),
             [_, _, sym::ASSIGN] => (true, false),
             [_, _, next]
                 if next.text().ends_with('=')
@@ -66,19 +78,31 @@ impl Accesses {
             | [_, _, sym::PLUS_PLUS | sym::MINUS_MINUS | sym::L_PAREN] => (true, true),
             _ if is_address => match receiver(sema, at).filter(|_| handovers > 0) {
                 Some(mentions) => {
-                    return mentions
-                        .into_iter()
-                        .for_each(|at| self.follow(sema, at, 1, is_live, handovers - 1));
+                    let mut all = Vec::new();
+                    for at in mentions {
+                        all.extend_from_slice(&self.of(sema, at, 1, handovers - 1));
+                    }
+                    all.sort_unstable_by_key(|it| (it.tokens.start, it.stores, it.loads));
+                    all.dedup_by_key(|it| (it.tokens.start, it.stores, it.loads));
+                    return all;
                 }
                 None => (true, true),
             },
             // The parameter may be a reference.
             [_, sym::L_PAREN | sym::COMMA, sym::R_PAREN | sym::COMMA] => {
-                return self.0.extend(maybe_written(tokens, is_live));
+                return maybe_written(tokens).into();
             }
             _ => (false, true),
         };
-        self.0.push(Access { tokens, stores, loads, is_live });
+        vec![Access { tokens, stores, loads, is_live: true }]
+    }
+}
+
+impl Accesses {
+    /// Takes in the mention at `at` of a variable with so many dimensions.
+    pub fn add(&mut self, sema: &mut Sema<'_>, trails: &mut Trails, at: Pos, rank: usize, is_live: bool) {
+        let trail = trails.of(sema, at, rank, MAX_HANDOVERS);
+        self.0.extend(trail.iter().map(|&it| Access { is_live: is_live && it.is_live, ..it }));
     }
 
     pub fn survival(&self, sema: &Sema<'_>) -> Survival {
@@ -103,9 +127,9 @@ impl Accesses {
 }
 
 /// A load for sure, and perhaps a store.
-fn maybe_written(tokens: Span, is_live: bool) -> [Access; 2] {
+fn maybe_written(tokens: Span) -> [Access; 2] {
     [
-        Access { tokens, stores: false, loads: true, is_live },
+        Access { tokens, stores: false, loads: true, is_live: true },
         Access { tokens, stores: true, loads: false, is_live: false },
     ]
 }
