@@ -13,7 +13,7 @@ pub use compiler::compiler_header;
 pub use discovery::system_dirs;
 pub use hipify::hipified;
 pub use prelude::prelude;
-pub use stand_ins::{may_define, stand_in};
+pub use stand_ins::{is_newer_than_release, may_define, stand_in};
 
 /// A header that is built into gfxlint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

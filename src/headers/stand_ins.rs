@@ -131,11 +131,15 @@ fn library_header(name: &str) -> Option<Embedded> {
     find(LIBRARIES, name).or_else(|| find(LIBRARIES, serving()?.1))
 }
 
+/// Whether one of HIP's headers came after the release that the options name.
+pub fn is_newer_than_release(name: &str, options: &CompileOptions) -> bool {
+    INTRODUCED
+        .iter()
+        .any(|&(header, since)| header == name && options.rocm_release.is_some_and(|it| it < since))
+}
+
 fn rocm_header(name: &str, options: &CompileOptions) -> Option<Embedded> {
-    let is_too_new = |&(header, since): &(&str, RocmRelease)| {
-        header == name && options.rocm_release.is_some_and(|release| release < since)
-    };
-    if INTRODUCED.iter().any(is_too_new) {
+    if is_newer_than_release(name, options) {
         return None;
     }
     // A build that searches ROCm's `include/hip` itself may leave out the folder's name.

@@ -15,8 +15,10 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use self::directives::{Conditional, Directives, Names, tokens_in};
+use self::directives::{Conditional, Define, Directives, Names, tokens_in};
+use super::Input;
 use super::file::File;
+use super::search::{Header, Lookup, Search};
 use super::stale_guard::resembles_processor_macro;
 use super::stretch::EventKind;
 use super::unit::Unit;
@@ -28,6 +30,8 @@ use crate::toolchain::BUILTIN_PREFIX;
 
 /// A system header is only read if it has one of these. That leaves out the C and C++ libraries.
 const SIGNS_OF_GUARDS: [&str; 4] = ["__gfx", "__GFX", "_WAVEFRONT_SIZE", "_IMAGE_SUPPORT"];
+/// How many headers are looked into for one branch.
+const MAX_HEADERS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dependence {
@@ -68,6 +72,8 @@ pub struct Guard {
     pub branches: Vec<Range<u32>>,
     /// The macros that any of its branches defines.
     pub defines: Vec<Symbol>,
+    /// For each branch, the project's headers that it includes, directly or not.
+    headers: Vec<Vec<Arc<File>>>,
     file: Arc<File>,
     index: usize,
     lexicon: Lexicon,
@@ -94,6 +100,21 @@ impl Guard {
             .tokens
             .get_or_init(|| conditional.branches.iter().map(|text| tokens_in(lexer, text)).collect())
     }
+
+    /// The same for the headers that one branch includes.
+    pub fn written_headers(&self, branch: usize) -> impl Iterator<Item = &[Symbol]> {
+        self.headers[branch].iter().map(|file| {
+            let text = file.spliced.text();
+            let read = || tokens_in(Lexer::new(text, self.lexicon), &(0..text.len() as u32));
+            &directives_of(file, self.lexicon).tokens.get_or_init(read)[..]
+        })
+    }
+
+    /// The names in every definition of a macro in the guard's file.
+    pub fn words_of_macro(&self, name: Symbol) -> impl Iterator<Item = Symbol> {
+        let defines = directives_of(&self.file, self.lexicon).defines.iter();
+        defines.filter(move |it| it.name == name).flat_map(|it| it.body.others.iter().copied())
+    }
 }
 
 #[derive(Default)]
@@ -102,7 +123,10 @@ pub struct Guards {
     pub all: Vec<Guard>,
     /// The outermost macro uses in which a dependent macro is expanded. Sorted and disjoint.
     pub macro_uses: Vec<Range<u32>>,
-    /// Those, and the tokens under a guard. Sorted and disjoint.
+    /// Where a macro is named that a guard may define as `__device__`, by the next token, since it may also be empty.
+    /// Each with the index of the guard. Sorted.
+    pub device_macros: Vec<(u32, usize)>,
+    /// `macro_uses`, and the tokens under a guard. Sorted and disjoint.
     pub dependent_tokens: Vec<Range<u32>>,
 }
 
@@ -144,7 +168,7 @@ impl Guards {
         joined(by_gpu.flat_map(|guard| &guard.branches).chain(&self.macro_uses).cloned().collect())
     }
 
-    pub fn of(unit: &Unit) -> Self {
+    pub fn of(unit: &Unit, input: &Input<'_>) -> Self {
         let mut spans_by_inclusion = vec![Vec::new(); unit.inclusions.len()];
         for (index, span) in unit.spans.iter().enumerate() {
             spans_by_inclusion[span.inclusion as usize].push(index);
@@ -156,10 +180,16 @@ impl Guards {
         while spans_by_inclusion.iter().filter(|spans| macros.learn(directives(spans))).count() > 0 {}
 
         let all: Vec<_> =
-            spans_by_inclusion.iter().flat_map(|spans| guards_in(unit, spans, &macros)).collect();
+            spans_by_inclusion.iter().flat_map(|spans| guards_in(unit, input, spans, &macros)).collect();
         let macro_uses = joined(macro_uses(unit, &macros));
+        let device_macros = device_macros(unit, &spans_by_inclusion, &all);
         let guarded = all.iter().flat_map(|guard| &guard.branches);
-        Self { dependent_tokens: joined(guarded.chain(&macro_uses).cloned().collect()), macro_uses, all }
+        Self {
+            dependent_tokens: joined(guarded.chain(&macro_uses).cloned().collect()),
+            macro_uses,
+            device_macros,
+            all,
+        }
     }
 }
 
@@ -175,15 +205,10 @@ fn directives_of(file: &File, lexicon: Lexicon) -> &Directives {
 }
 
 /// Those of the inclusion that has these spans.
-fn guards_in(unit: &Unit, spans: &[usize], macros: &DependentMacros) -> Vec<Guard> {
+fn guards_in(unit: &Unit, input: &Input<'_>, spans: &[usize], macros: &DependentMacros) -> Vec<Guard> {
     let inclusion = &unit.inclusions[unit.spans[spans[0]].inclusion as usize];
     let directives = directives_of(&inclusion.file, unit.lexicon);
-    let position = |offset| {
-        let ends_earlier = |&span: &usize| {
-            unit.spans[span].stretch.include.as_ref().is_some_and(|it| it.name_range.start < offset)
-        };
-        position_at(unit, spans[spans.partition_point(ends_earlier).min(spans.len() - 1)], offset)
-    };
+    let position = |offset| position_in(unit, spans, offset);
     let skipping = |offset: u32| {
         let events = spans.iter().flat_map(|&span| &unit.spans[span].stretch.events);
         let skips = events
@@ -194,22 +219,87 @@ fn guards_in(unit: &Unit, spans: &[usize], macros: &DependentMacros) -> Vec<Guar
     for (index, conditional) in directives.conditionals.iter().enumerate() {
         let Some(dependence) = macros.dependence_of(&conditional.tested) else { continue };
         let defines = directives.defines.iter().filter(|define| define.within.contains(&index));
+        let is_in_system_header = unit.spans[spans[0]].stretch.end.is_system;
+        let headers_in = |text: &Range<u32>| match dependence == Dependence::Gpu && !is_in_system_header {
+            true => included_headers(unit, input, &inclusion.file, text),
+            false => Vec::new(),
+        };
+        let headers: Vec<_> = conditional.branches.iter().map(headers_in).collect();
+        let in_headers = headers.iter().flatten().flat_map(|file| &directives_of(file, unit.lexicon).defines);
         guards.push(Guard {
             dependence,
             targets: inclusion.targets - skipping(conditional.head.start),
-            is_in_system_header: unit.spans[spans[0]].stretch.end.is_system,
+            is_in_system_header,
             branches: conditional
                 .branches
                 .iter()
                 .map(|text| position(text.start)..position(text.end))
                 .collect(),
-            defines: defines.map(|define| define.name).collect(),
+            defines: defines.chain(in_headers).map(|define| define.name).collect(),
+            headers,
             file: inclusion.file.clone(),
             index,
             lexicon: unit.lexicon,
         });
     }
     guards
+}
+
+/// The project's headers that a part of a file includes, directly or not, and that the unit may never have read.
+fn included_headers(unit: &Unit, input: &Input<'_>, file: &Arc<File>, text: &Range<u32>) -> Vec<Arc<File>> {
+    let (mut found, mut pending) = (Vec::<Arc<File>>::new(), vec![(file.clone(), text.clone())]);
+    while let (Some((file, text)), Some(workspace)) = (pending.pop(), &unit.workspace) {
+        for &(_, name) in directives_of(&file, unit.lexicon).includes.iter().filter(|it| text.contains(&it.0))
+        {
+            let snapshot = &workspace.snapshot();
+            let search = Search { snapshot, path: &snapshot.search_path(input.options), input };
+            let lookup = search.find(name, &Header::outside_search_path(file.clone()));
+            if let Ok(Lookup { found: Some(header @ Header { is_system: false, .. }), .. }) = lookup
+                && found.len() < MAX_HEADERS
+                && !found.iter().any(|it| Arc::ptr_eq(it, &header.file))
+            {
+                pending.push((header.file.clone(), 0..u32::MAX));
+                found.push(header.file);
+            }
+        }
+    }
+    found
+}
+
+/// A macro with an empty body leaves no trace among the tokens, so the text is searched.
+fn device_macros(unit: &Unit, spans_by_inclusion: &[Vec<usize>], guards: &[Guard]) -> Vec<(u32, usize)> {
+    let mut mentions = Vec::new();
+    for (index, guard) in guards.iter().enumerate().filter(|(_, guard)| !guard.is_in_system_header) {
+        let defines = directives_of(&guard.file, unit.lexicon).defines.iter();
+        let for_device = |it: &&Define| {
+            it.within.contains(&guard.index) && it.body.others.iter().copied().any(is_device_word)
+        };
+        for define in defines.filter(for_device) {
+            for spans in spans_by_inclusion.iter().filter(|spans| !spans.is_empty()) {
+                let span = &unit.spans[spans[0]];
+                if !span.stretch.end.is_system {
+                    let text = unit.inclusions[span.inclusion as usize].file.spliced.text();
+                    let offsets = memmem::find_iter(text.as_bytes(), define.name.text());
+                    mentions.extend(offsets.map(|offset| (position_in(unit, spans, offset as u32), index)));
+                }
+            }
+        }
+    }
+    mentions.sort_unstable();
+    mentions
+}
+
+/// In `__device__` or `__attribute__((device))`.
+pub fn is_device_word(word: Symbol) -> bool {
+    matches!(word.text(), "__device__" | "device")
+}
+
+/// The first token from an offset on, in the inclusion that has these spans.
+fn position_in(unit: &Unit, spans: &[usize], offset: u32) -> u32 {
+    let ends_earlier = |&span: &usize| {
+        unit.spans[span].stretch.include.as_ref().is_some_and(|it| it.name_range.start < offset)
+    };
+    position_at(unit, spans[spans.partition_point(ends_earlier).min(spans.len() - 1)], offset)
 }
 
 fn macro_uses(unit: &Unit, macros: &DependentMacros) -> Vec<Range<u32>> {
@@ -225,8 +315,9 @@ fn macro_uses(unit: &Unit, macros: &DependentMacros) -> Vec<Range<u32>> {
                 continue;
             }
             let (outermost, first) = (&span.stretch.uses, unit.span_starts[index]);
-            let around = outermost.get(outermost.partition_point(|it| it.text.end <= expansion.offset));
-            if let Some(around) = around.filter(|it| it.text.start <= expansion.offset) {
+            // A use that targets expand differently is there once for each.
+            let from_here = &outermost[outermost.partition_point(|it| it.text.end <= expansion.offset)..];
+            for around in from_here.iter().take_while(|it| it.text.start <= expansion.offset) {
                 uses.push(first + around.tokens.start..first + around.tokens.end);
             }
         }

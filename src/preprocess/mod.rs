@@ -5,6 +5,7 @@
 //! A file is scanned in stretches that end at an `#include`; a header's stretch is replayed wherever the
 //! macros that it read have the same definitions (`stretch`, `run`). `docs/dev/preprocessor.md` has more.
 
+mod absent_header;
 mod arguments;
 mod binding;
 mod builtin_macros;
@@ -44,10 +45,10 @@ mod workspace;
 use std::path::Path;
 
 pub use error::{Error, Limit};
-pub use guards::{Dependence, Guard, Guards};
+pub use guards::{Dependence, Guard, Guards, is_device_word};
 pub use journal::{Journal, Question};
 pub use search::is_standard_header;
-pub use stale_guard::is_stale_gpu_macro;
+pub use stale_guard::{is_stale_gpu_macro, resembles_processor_macro};
 pub use unit::Unit;
 pub use workspace::Workspace;
 
@@ -64,5 +65,7 @@ pub struct Input<'a> {
 }
 
 pub fn preprocess(workspace: &Workspace, input: &Input<'_>) -> Result<Unit, Error> {
-    run::run(&workspace.snapshot(), input)
+    let mut unit = run::run(&workspace.snapshot(), input)?;
+    unit.workspace = Some(workspace.clone());
+    Ok(unit)
 }

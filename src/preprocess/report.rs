@@ -83,7 +83,7 @@ impl Reporter<'_> {
     }
 
     fn missing_header(&mut self, header: &Missing, include: &Include) {
-        if header.has_stand_in {
+        if header.has_stand_in && !header.is_absent {
             return;
         }
         let name = include.header.name;
@@ -91,6 +91,12 @@ impl Reporter<'_> {
         let warning =
             |code, message| Finding::new(code, Level::Warning, message, origin.clone(), include.targets);
         let mut finding = warning(Code::MissingInclude, format!("'{name}' file not found"));
+        if header.is_absent {
+            finding
+                .notes
+                .push(Note { message: "the HIP that is checked has no such header".into(), place: None });
+            return self.findings.push(Finding { code: Code::CompileError, level: Level::Error, ..finding });
+        }
         // In HIP, the rule tells where the file needs the header. Elsewhere all code is the GPU's.
         let is_named_for_gpus =
             [".cu", ".cuh", ".hip", ".inl", ".inc"].iter().any(|it| name.to_string().ends_with(it));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::absent_header::is_absent;
 use super::configuration::Configuration;
 use super::expander::Expander;
 use super::file::File;
@@ -237,7 +238,8 @@ impl Run<'_> {
         }
         if found.as_ref().is_none_or(|header| header.is_stand_in) {
             let span = self.unit.spans.len() - 1;
-            self.unit.missing.push(Missing { span, has_stand_in: found.is_some(), located });
+            let is_absent = is_absent(&self.environment.search, include.header, &from.header);
+            self.unit.missing.push(Missing { span, has_stand_in: found.is_some(), is_absent, located });
         }
         let Some(mut header) = found else { return Ok(()) };
         header.is_system |= in_system;

@@ -10,6 +10,7 @@ use super::guesses::Test;
 use super::libraries::may_have_gpu_code;
 use super::origin::DefinitionSite;
 use super::stretch::{EventKind, Stretch, add_variation};
+use super::workspace::Workspace;
 use crate::findings::{Finding, Inferences};
 use crate::options::Located;
 use crate::source::lexicon::Lexicon;
@@ -46,6 +47,8 @@ pub struct Unit {
     /// Sorted on first use.
     pub(super) definition_sites: OnceLock<Vec<DefinitionSite>>,
     pub(super) lexicon: Lexicon,
+    /// For the headers that a guard skips, which are only read if a rule asks.
+    pub(super) workspace: Option<Workspace>,
 }
 
 /// An `#include` of a header that this machine lacks.
@@ -53,6 +56,8 @@ pub(super) struct Missing {
     /// The span that ends with it.
     pub span: usize,
     pub has_stand_in: bool,
+    /// The release of HIP that is checked lacks it too.
+    pub is_absent: bool,
     /// What the checkout has by that name, if that is no help.
     pub located: Option<Located>,
 }

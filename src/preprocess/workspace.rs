@@ -21,10 +21,10 @@ use crate::options::{CompileOptions, Generated};
 use crate::source::{MAX_FILE_SIZE, ReadError, SourceFile};
 
 /// Shared by threads. A change waits for the runs under way, so that each sees one state of the files.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Workspace {
     files: Arc<RwLock<Files>>,
-    journal: Option<Lookups>,
+    journal: Option<Arc<Lookups>>,
 }
 
 type Lookups = Mutex<Vec<(Question, Answer)>>;
@@ -63,7 +63,7 @@ impl Workspace {
 
     /// One with the same files, that notes what it is asked about them.
     pub fn with_journal(&self) -> Self {
-        Self { files: self.files.clone(), journal: Some(Lookups::default()) }
+        Self { files: self.files.clone(), journal: Some(Arc::default()) }
     }
 
     /// Asks the questions of an earlier journal again, for this one.
@@ -72,7 +72,7 @@ impl Workspace {
     }
 
     pub fn into_journal(self) -> Journal {
-        Journal::new(&self.journal.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner))
+        Journal::new(&self.journal.unwrap_or_default().lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Saves the time and memory of recording headers for later runs.
@@ -82,7 +82,7 @@ impl Workspace {
 
     pub(super) fn snapshot(&self) -> Snapshot<'_> {
         let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
-        Snapshot { files, journal: self.journal.as_ref() }
+        Snapshot { files, journal: self.journal.as_deref() }
     }
 
     fn change(&self) -> RwLockWriteGuard<'_, Files> {

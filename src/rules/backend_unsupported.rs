@@ -1,15 +1,13 @@
 //! A call that the front end accepts and the back end cannot compile.
 
-use rustc_hash::FxHashMap;
-
 use super::check::{Check, File, Form, Output, Rule, Site};
 use super::problem::{Phase, Problem};
+use super::risky_builtins::RiskyBuiltins;
 use super::struct_operand::{self, Repair};
-use super::{bad_argument, missing_feature, target_attribute};
+use super::{bad_argument, missing_feature};
 use crate::findings::{Code, Level, Subject};
 use crate::reach::{Usage, Use, Used};
 use crate::sema::{BuiltinCall, Node, Program, Sema};
-use crate::source::Symbol;
 use crate::syntax::ast::Pos;
 use crate::target_set::TargetSet;
 use crate::toolchain::{ADDED_FEATURES, BackendFailure, Builtin, Operand, Target, Toolchain, Trigger};
@@ -22,7 +20,7 @@ The build then fails at its very end, with "Cannot select" or "Illegal instructi
 cause is a builtin whose features are looser than the hardware, an operand type that Clang leaves unchecked, an
 immediate such as a DPP control that the GPU lacks, or a run-time value in place of an immediate. `__has_builtin` is
 true in these cases, so guard the call with GPU macros. Where optimisation could remove the call first, or make the
-value a constant, the finding is a warning.
+value a constant, the finding is a warning. A load or store through a generic pointer on gfx6 fails in the same way.
 
 Reported on gfx1100:
 
@@ -45,34 +43,25 @@ kernel void flush(void) {
 
 const MAY_BECOME_CONSTANT: &str = "optimisation may make the argument a constant";
 const MAY_BECOME_VECTOR: &str = "optimisation may turn the struct into a vector";
+const MAY_GET_OTHER_REGISTERS: &str = "LLVM notices only for some choices of registers";
+const WRONG_REGISTER_CLASS: &str = "Operand has incorrect register class.";
 
-struct BackEndFailures {
-    sites: Vec<Pos>,
-    /// By builtin, the targets on which some call of it fails.
-    risks: FxHashMap<Symbol, TargetSet>,
-}
+struct BackEndFailures(RiskyBuiltins);
 
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
-    let Program { toolchain, targets, options, .. } = file.program;
-    let (all, features_vary) = (TargetSet::all(targets.len()), target_attribute::is_used(file));
-    let risk = |name: Symbol| {
-        let builtin = toolchain.builtin(name.text()).filter(|_| !options.hip_host_side)?;
-        let may_have =
-            if features_vary { all } else { all - missing_feature::lacking(builtin, targets, all) };
-        let risky = may_have.filter(|index| may_fail(toolchain, &targets[index], builtin));
-        (!risky.is_empty()).then_some((name, risky))
-    };
-    let risks: FxHashMap<_, _> = file.builtin_names().filter_map(risk).collect();
-    Box::new(BackEndFailures { sites: file.positions_of(risks.keys().copied()), risks })
+    let Program { toolchain, targets, .. } = file.program;
+    Box::new(BackEndFailures(RiskyBuiltins::of(file, |builtin, support| {
+        support.may_have.filter(|index| may_fail(toolchain, &targets[index], builtin))
+    })))
 }
 
 impl Check<'_> for BackEndFailures {
     fn sites(&self) -> &[Pos] {
-        &self.sites
+        &self.0.sites
     }
 
     fn at_site<'s>(&mut self, sema: &mut Sema<'s>, site: Site<'s>, out: &mut Output) {
-        let is_suspect = self.risks[&site.name].intersects(sema.alike.get())
+        let is_suspect = self.0.is_risky(sema, site.name)
             && match site.form {
                 Form::BuiltinCall(call) => may_fail_as_written(sema, call),
                 Form::BuiltinName => false,
@@ -226,6 +215,7 @@ impl<'b> Call<'b> {
         let met = failures
             .filter_map(|failure| Some((failure.message, self.cause(&failure.trigger, failure.message)?)));
         let (message, Cause { note, subject, doubt }) = met.min_by_key(|(_, cause)| cause.doubt.is_some())?;
+        let doubt = doubt.or(message.ends_with(WRONG_REGISTER_CLASS).then_some(MAY_GET_OTHER_REGISTERS));
         let doubt = doubt.or(has_added_features.then_some(ADDED_FEATURES));
         let notes = [note].into_iter().chain(doubt.map(|doubt| format!("this may build after all: {doubt}")));
         Some(Problem {

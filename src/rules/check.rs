@@ -194,7 +194,10 @@ impl<'a> File<'a> {
 
     /// What depends on the GPU or the release.
     pub fn guards(&self) -> &Guards {
-        self.guards.get_or_init(|| Guards::of(self.program.unit))
+        let Program { unit, options, toolchain, targets, .. } = self.program;
+        self.guards.get_or_init(|| {
+            Guards::of(unit, &Input { path: &unit.files[0].path, options, toolchain, targets })
+        })
     }
 
     /// Whether the name may lead to a kernel template.

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
-
+use super::bad_argument;
 use super::check::{Check, File, Form, Output, Rule, Site};
 use super::problem::{Phase, Problem};
-use super::{bad_argument, target_attribute};
+use super::risky_builtins::RiskyBuiltins;
 use crate::findings::{Code, Subject};
 use crate::reach::{Use, Used};
-use crate::sema::{Function, Program, Sema};
+use crate::sema::{Function, Sema};
 use crate::source::Symbol;
 use crate::syntax::ast::Pos;
 use crate::target_set::TargetSet;
@@ -47,32 +46,19 @@ kernel void dot(global int *sum, int a, int b) {
 In a library that is built with no GPU named, give the function `__attribute__((target("FEATURE")))` instead.
 "#;
 
-struct MissingFeatures {
-    sites: Vec<Pos>,
-    /// By builtin, the targets that may lack it.
-    risks: FxHashMap<Symbol, TargetSet>,
-}
+struct MissingFeatures(RiskyBuiltins);
 
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
-    let Program { toolchain, targets, options, .. } = file.program;
-    let (all, features_vary) = (TargetSet::all(targets.len()), target_attribute::is_used(file));
-    let risk = |name: Symbol| {
-        let builtin =
-            toolchain.builtin(name.text()).filter(|it| !it.features.is_empty() && !options.hip_host_side)?;
-        let may_lack = if features_vary { all } else { lacking(builtin, targets, all) };
-        (!may_lack.is_empty()).then_some((name, may_lack))
-    };
-    let risks: FxHashMap<_, _> = file.builtin_names().filter_map(risk).collect();
-    Box::new(MissingFeatures { sites: file.positions_of(risks.keys().copied()), risks })
+    Box::new(MissingFeatures(RiskyBuiltins::of(file, |_, support| support.may_lack)))
 }
 
 impl Check<'_> for MissingFeatures {
     fn sites(&self) -> &[Pos] {
-        &self.sites
+        &self.0.sites
     }
 
     fn at_site<'s>(&mut self, sema: &mut Sema<'s>, site: Site<'s>, out: &mut Output) {
-        if !matches!(site.form, Form::BuiltinName) && self.risks[&site.name].intersects(sema.alike.get()) {
+        if !matches!(site.form, Form::BuiltinName) && self.0.is_risky(sema, site.name) {
             out.follow(site.at, Phase::CodeGeneration);
         }
     }

@@ -9,7 +9,7 @@ const EXPLANATION: &str = r#"A header was not found, so the result may be incomp
 
 The check goes on without it, and misses any call that it holds. Name its folder with `-I`, in `gfxlint.toml`, or
 through `compile_commands.json`; a header that the build generates has to be generated first. Standard and ROCm
-headers are never reported, because built-in declarations stand in for them.
+headers are not reported here, because built-in declarations stand in for them.
 
 Reported on gfx90a:
 

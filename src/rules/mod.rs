@@ -8,6 +8,7 @@ pub mod check;
 mod compile_error;
 mod forced_inlining;
 pub mod function_body;
+mod generic_pointer;
 mod guarded_jump;
 mod inline_assembly;
 mod labelled_intrinsic;
@@ -19,6 +20,7 @@ mod missing_feature;
 mod missing_include;
 pub mod narrow_lane_mask;
 pub mod problem;
+mod risky_builtins;
 mod stale_guard;
 mod static_assertion;
 mod struct_operand;
@@ -46,6 +48,7 @@ pub const RULES: &[Rule] = &[
     bad_argument::RULE,
     backend_unsupported::RULE,
     labelled_intrinsic::RULE,
+    generic_pointer::RULE,
     lds_overflow::RULE,
     unavailable_name::RULE,
     unsupported_instruction::RULE,

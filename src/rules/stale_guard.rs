@@ -4,7 +4,7 @@ use super::check::{Check, File, Output, Rule, Site};
 use super::problem::Problem;
 use super::unknown_builtin;
 use crate::findings::Code;
-use crate::preprocess::is_stale_gpu_macro;
+use crate::preprocess::{is_stale_gpu_macro, resembles_processor_macro};
 use crate::sema::Sema;
 use crate::source::sym;
 use crate::syntax::ast::Pos;
@@ -44,9 +44,11 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
         program.outline.named(name).next().is_some()
             || file.mentions.of(name).any(|at| program.stream.symbol_at(at + 1) == sym::ASSIGN)
     };
-    let stale = file
-        .reserved_names()
-        .filter(|&name| is_stale_gpu_macro(name, program.toolchain) && !is_declared(name));
+    let stale = file.reserved_names().filter(|&name| {
+        // Another GPU's macro is no more defined here than one that no GPU has.
+        let is_another_gpus = resembles_processor_macro(name.text()) && name.text().ends_with("__");
+        (is_another_gpus || is_stale_gpu_macro(name, program.toolchain)) && !is_declared(name)
+    });
     let mut sites = file.positions_of(stale);
     sites.retain(|&at| !program.unit.in_system_header(at));
     Box::new(StaleNames(sites))

@@ -98,14 +98,16 @@ impl Check<'_> for Assertions {
         }
         let is_dependent = self.dependent.contains_key(&used.site);
         let verdict = sema.constexpr_condition(condition, scope);
-        let problem =
-            |message| Problem::error(condition.span.start, Code::CompileError, message, sema.alike.get());
+        let problem = |sema: &Sema<'_>, message| {
+            Problem::error(condition.span.start, Code::CompileError, message, sema.alike.get())
+        };
         match verdict {
             Ok(false) if is_dependent || used.certainty.is_instantiated => {
-                out.problems.push(problem(failure(message)))
+                let message = failure(sema.failed_requirement(condition, scope), message);
+                out.problems.push(problem(sema, message))
             }
             Err(why) if is_dependent && !(why.undeclared().is_some() && self.lacks_only_host_libraries) => {
-                out.problems.push(problem(MAY_FAIL.into()).stopped_by(why))
+                out.problems.push(problem(sema, MAY_FAIL.into()).stopped_by(why))
             }
             _ => {}
         }
@@ -119,12 +121,13 @@ impl Check<'_> for Assertions {
     }
 }
 
-fn failure(message: Option<&Expr<'_>>) -> String {
+fn failure(requirement: Option<String>, message: Option<&Expr<'_>>) -> String {
+    let requirement = requirement.map(|it| format!(" due to requirement '{it}'")).unwrap_or_default();
     match message {
         Some(Expr { kind: ExprKind::String(text @ [_, ..]), .. }) => {
-            format!("static assertion failed: {}", String::from_utf8_lossy(text))
+            format!("static assertion failed{requirement}: {}", String::from_utf8_lossy(text))
         }
-        _ => "static assertion failed".into(),
+        _ => format!("static assertion failed{requirement}"),
     }
 }
 

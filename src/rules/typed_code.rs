@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 use super::check::Construct;
 use crate::reach::{Use, Used, within};
 use crate::sema::{
-    Call, Declared, Env, Fail, Function, Node, Op, Res, Sema, Ty, Unresolved, is_deduced, last_part,
+    Call, Declared, Env, Fail, Function, Node, Op, Res, Sema, Ty, Unresolved, Want, is_deduced, last_part,
 };
+use crate::source::sym;
 use crate::syntax::ast::{Decl, DeclKind, Enum, Expr, Pos, Span, Specifiers, Stmt, StmtKind, TypeOrExpr};
 
 #[derive(Clone, Copy)]
@@ -64,11 +65,6 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// A class template's static members wait until something needs them.
-    pub fn is_instantiated_with_its_scope(self) -> bool {
-        !matches!(self, Self::Declaration(decl, scope) if scope.class().is_some() && decl.specifiers.contains(Specifiers::STATIC))
-    }
-
     /// Of the sorted sites.
     pub fn owns_any(self, sema: &mut Sema<'a>, sites: &[Pos]) -> bool {
         within(sites, self.span()).iter().any(|&at| self.owns(sema, at))
@@ -103,6 +99,50 @@ impl<'a> TypedCode<'a> {
             Piece::Statement(statement, scope) => code.add_exprs(sema, own_expressions(statement), scope),
             Piece::Declaration(decl, scope) => code.add_declaration(sema, decl, scope),
             Piece::Head(function) => code.add_head(sema, function),
+        }
+        code
+    }
+
+    /// With the conversions that its context applies, and the classes that it needs to be complete.
+    pub fn in_context(sema: &mut Sema<'a>, piece: Piece<'a>) -> Self {
+        let mut code = Self::of(sema, piece);
+        match piece {
+            Piece::Statement(&Stmt { kind: StmtKind::Return(Some(value)), .. }, scope) => {
+                let node = sema.returned(value, scope);
+                code.add_node(sema, node);
+            }
+            Piece::Declaration(decl @ Decl { kind: DeclKind::Variable(_), .. }, scope) => {
+                let variable = sema.variable(Declared::new(decl, scope));
+                let is_defined_here = !variable.has(Specifiers::EXTERN)
+                    && (scope.class().is_none() || !variable.has(Specifiers::STATIC));
+                if let (Ok(ty), true) = (sema.variable_type(variable), is_defined_here) {
+                    code.failures.extend(sema.complete_at(ty.innermost_element(), name_at(decl)).err());
+                }
+                if let Ok(Some(init)) = sema.variable_init(variable) {
+                    code.add_node(sema, init);
+                }
+            }
+            Piece::Declaration(Decl { kind: DeclKind::Class(class), .. }, scope) => {
+                for base in class.bases.iter().filter(|base| !base.expands) {
+                    if let TypeOrExpr::Type(written) = base.value
+                        && let Ok(ty) = sema.resolve_type(written, scope)
+                    {
+                        code.failures.extend(sema.complete_at(ty, base.span.start).err());
+                    }
+                }
+            }
+            Piece::Declaration(
+                &Decl { kind: DeclKind::Using { .. } | DeclKind::UsingNamespace, name: Some(name), .. },
+                scope,
+            ) => {
+                code.failures.extend(sema.resolve(name, scope, Want::Any).err());
+            }
+            Piece::Head(function) if function.name() == sym::CONSTRUCTOR => match sema.member_inits(function)
+            {
+                Ok(inits) => inits.iter().for_each(|init| code.add_node(sema, init)),
+                Err(why) => code.failures.push(why),
+            },
+            _ => {}
         }
         code
     }

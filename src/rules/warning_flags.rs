@@ -19,6 +19,7 @@ pub const IMPLICIT_DECLARATION: Group = &["implicit-function-declaration", "impl
 pub const INCOMPATIBLE_POINTER_TYPES: Group = &["incompatible-pointer-types"];
 pub const INT_CONVERSION: Group = &["int-conversion", "conversion", "non-gcc"];
 pub const LITERAL_CONVERSION: Group = &["literal-conversion", "conversion", "non-gcc"];
+pub const NARROWING: Group = &["c++11-narrowing", "c++0x-narrowing", "narrowing"];
 pub const POINTER_SIGN: Group = &["pointer-sign"];
 pub const UNUSED_VALUE: Group = &["unused-value", "unused", "most", "all"];
 pub const WARNING_DIRECTIVE: Group = &["#warnings", "cpp"];

@@ -1,5 +1,7 @@
 //! Types as Clang prints them in a message, and functions as our notes name them.
 
+mod requirement;
+
 use super::Sema;
 use super::entity::{Arg, Class, Declared, Entity, Env, Function, ScopeKind};
 use super::names::lookup::Want;

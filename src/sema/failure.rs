@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Sema, Ty};
+use super::{Mistake, Sema, Ty};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{ItemId, Pos};
 
@@ -36,7 +36,11 @@ pub enum Cause<'a> {
     NoMember(Ty<'a>),
     /// The class is only declared.
     Undefined(Ty<'a>),
-    NoViableOverload,
+    /// `for_count` if each overload takes another number of arguments.
+    NoViableOverload {
+        for_count: bool,
+    },
+    ArgumentCount,
     Deleted,
     /// A call's name may yet be found through its arguments, and a template may well ask whether it is.
     NotFoundByArguments,
@@ -44,6 +48,7 @@ pub enum Cause<'a> {
     NotConstant,
     /// No overload is viable, since one has a template argument that is not constant for the sake of that name.
     NoConstantForTemplate,
+    Mistake(&'a Mistake<'a>),
     /// A reason that nothing needs to tell from the others, in which `{}` stands for the name.
     Other(&'static str),
 }
@@ -63,10 +68,13 @@ impl Failure<'_> {
             }
             Cause::NoMember(_) => "no member '{}' was found",
             Cause::Undefined(_) => "'{}' is not defined",
-            Cause::NoViableOverload => "no overload of '{}' is viable",
+            Cause::ArgumentCount => "the number of arguments is wrong",
+            Cause::NoViableOverload { .. } => "no overload of '{}' is viable",
             Cause::Deleted => "'{}' is deleted",
             Cause::NotConstant if self.name == sym::EMPTY => "the expression is not constant",
             Cause::NotConstant | Cause::NoConstantForTemplate => "'{}' is not constant",
+            Cause::Mistake(Mistake::Ambiguous(_)) => "a call of '{}' is ambiguous",
+            Cause::Mistake(_) => "the operation does not apply to these types",
             Cause::Other(reason) => reason,
         };
         reason.replace("{}", self.name.text())

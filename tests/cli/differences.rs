@@ -13,9 +13,10 @@ use crate::support::{Sandbox, fixtures, run_in};
 type Finding = (u64, String, String);
 
 fn findings(arguments: &str) -> Vec<Finding> {
+    let separator = if arguments.contains(" -- ") { "" } else { "--" };
     let output = run_in(
         &fixtures().join("differences"),
-        &format!("check --format json {arguments} -- --sysroot=."),
+        &format!("check --format json {arguments} {separator} --sysroot=."),
         "",
     )
     .json();
@@ -79,6 +80,16 @@ fn constants_that_are_none() {
 }
 
 #[test]
+fn code_that_is_ill_formed_for_one_gpu() {
+    check("ill-formed.hip");
+}
+
+#[test]
+fn generic_pointers_without_flat_instructions() {
+    check("generic-pointers.cl");
+}
+
+#[test]
 fn lds() {
     check("lds.hip");
 }
@@ -113,4 +124,63 @@ fn a_note_points_at_the_guard() {
 fn a_missing_header_could_declare_the_name() {
     let project = Sandbox::with(&[("k.hip", &format!("#include \"absent.h\"\n{GUARDED}"))]);
     assert_eq!(project.run("check --arch gfx1100 k.hip").status, 3);
+}
+
+#[test]
+fn a_call_that_only_guarded_code_instantiates_takes_too_many_arguments() {
+    let source = "
+        struct Dot { __device__ int operator()(int a) { return __builtin_amdgcn_sdot4(a, a, a, false); } };
+        template <class F> __device__ int apply(int a) { return F{}(a, a); }
+        #ifdef __gfx1100__
+        __global__ void k(int *out) { *out = apply<Dot>(*out); }
+        #endif";
+    let project = Sandbox::with(&[("k.hip", source)]);
+    project
+        .run("check --arch gfx1100 k.hip")
+        .expect(1, "no matching function for call to object of type 'Dot'");
+}
+
+#[test]
+fn a_failed_assertion_quotes_its_first_false_term() {
+    let message = |condition: &str| {
+        let source = format!(
+            "template <class T> struct Lanes {{ static constexpr int count = 32; }};
+             template <unsigned N, class T> __global__ void k() {{ static_assert({condition}, \"no\"); }}
+             template __global__ void k<12, float>();"
+        );
+        let output =
+            Sandbox::with(&[("k.hip", &source)]).run("check --format json --arch gfx1100 k.hip").json();
+        output["diagnostics"][0]["message"].as_str().unwrap().replace("static assertion failed", "")
+    };
+    assert_eq!(
+        message("N>0 && (N+1)*sizeof(T)<=0x20 && true"),
+        " due to requirement '(12U + 1) * sizeof(float) <= 32': no"
+    );
+    assert_eq!(message("(Lanes<T>::count == 64)"), " due to requirement 'Lanes<float>::count == 64': no");
+    assert_eq!(message("(0)"), ": no");
+}
+
+#[test]
+fn a_constant_from_another_file_is_open_unless_that_is_linked_in() {
+    let source = "extern const constant int __oclc_ISA_version;
+                  void flush(void) { if (__oclc_ISA_version < 10000) __builtin_amdgcn_s_dcache_wb(); }";
+    let project = Sandbox::with(&[("k.cl", source)]);
+    let status = |flags| project.run(&format!("check --arch gfx1100 k.cl -- -O3 {flags}")).status;
+    assert_eq!(["-nogpulib", "", "-nogpulib -emit-llvm"].map(status), [1, 3, 3]);
+}
+
+#[test]
+fn a_header_that_the_release_lacks() {
+    let command = r#"[{"directory": ".", "file": "k.hip", "command": "clang++ --rocm-path=rocm -c k.hip"}]"#;
+    let project = Sandbox::with(&[
+        ("k.hip", "#include <hip/hip_fp8.h>\n"),
+        ("rocm/include/hip/hip_runtime.h", ""),
+        ("compile_commands.json", command),
+    ]);
+    project.run("check --arch gfx90a -p .").expect(1, "'hip/hip_fp8.h' file not found");
+
+    let project = Sandbox::with(&[("k.hip", "#include <hip/hip_fp8.h>\n")]);
+    let status =
+        |release| project.run(&format!("check --arch gfx90a --rocm {release} k.hip -- --sysroot=.")).status;
+    assert_eq!(["6.1", "6.2"].map(status), [1, 0]);
 }

@@ -5,14 +5,20 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Dependence;
+use crate::preprocess::search::HeaderName;
 use crate::source::lexer::Lexer;
-use crate::source::{Symbol, sym};
+use crate::source::{Symbol, TokenKind, sym};
 
 #[derive(Debug, Default)]
 pub struct Directives {
     /// The outer ones before the inner.
     pub conditionals: Vec<Conditional>,
+    /// An `#undef` counts as one with no body.
     pub defines: Vec<Define>,
+    /// Each with the offset of its `#`.
+    pub includes: Vec<(u32, HeaderName)>,
+    /// The tokens of the whole file, once something has asked for them.
+    pub tokens: OnceLock<Vec<Symbol>>,
 }
 
 /// From an `#if` to its `#endif`.
@@ -77,7 +83,11 @@ impl Directives {
                     all.conditionals[index].start_branch(hash, &mut lexer);
                 }
                 sym::ENDIF if let Some(index) = open.pop() => all.conditionals[index].end_branch(hash),
-                sym::DEFINE => {
+                sym::INCLUDE if let Some((name, is_angled)) = lexer.header_name() => {
+                    let name = Symbol::intern(TokenKind::Other, name);
+                    all.includes.push((hash, HeaderName { name, is_angled, is_next: false }));
+                }
+                sym::DEFINE | sym::UNDEF => {
                     let name = lexer.next_in_line().sym;
                     let define = Define { name, body: Names::default(), within: open.clone() };
                     all.defines.push_mut(define).body.add_line(&mut lexer);

@@ -26,6 +26,12 @@ enum Access {
 impl<'a> Lowering<'_, '_, 'a> {
     pub fn variable(&mut self, variable: &'a Variable<'a>, ty: Ty<'a>, point: Point) -> TermId {
         if variable.storage == Storage::Static {
+            if self.sema.options.is_compiled_alone()
+                && is_only_declared(self.graph.names.program, variable)
+                && ty.quals.is_const
+            {
+                return self.terms.add(Form::Input((address(variable), SmallVec::new()), None), ty);
+            }
             // A constant from elsewhere is known once libraries are linked, and a static one if nothing writes it.
             let is_constant =
                 self.sema.is_constant_type(ty) && (ty.class().is_none() || variable.has_initializer());
@@ -120,6 +126,15 @@ impl<'a> Lowering<'_, '_, 'a> {
             _ => self.unknown(ty),
         }
     }
+}
+
+/// Whether the variable's value is another file's to give.
+fn is_only_declared(Program { outline, stream, .. }: Program<'_>, variable: &Variable<'_>) -> bool {
+    let lacks_value = |item: &Item| {
+        item.specifiers.contains(Specifiers::EXTERN)
+            && stream.slice(item.span).iter().all(|it| it.sym != sym::ASSIGN)
+    };
+    variable.has(Specifiers::EXTERN) && outline.named(variable.name).all(|id| lacks_value(outline.item(id)))
 }
 
 fn access(program: Program<'_>, at: Pos) -> Access {

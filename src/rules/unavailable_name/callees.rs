@@ -4,7 +4,9 @@ use super::CODE;
 use super::differences::{Differences, guard_note};
 use crate::rules::problem::{Phase, Problem};
 use crate::rules::typed_code::name_at;
-use crate::sema::{Call, Declared, Function, Sema, Side, copies_own_class, function_name, name_of};
+use crate::sema::{
+    Call, Declared, Function, Sema, Side, copies_own_class, function_name, has_attribute, name_of,
+};
 use crate::source::literal::Quoted;
 use crate::source::{TokenKind, sym};
 use crate::syntax::ast::{Decl, Pos, Span, Specifiers};
@@ -20,6 +22,7 @@ pub fn problem<'s>(
         // One unavailable function may call another.
         Some(_) if caller.is_some_and(|it| unavailability(sema, it.declared.decl).is_some()) => return None,
         Some(message) => (message, Phase::Semantic),
+        None if let Some(message) = refusal(sema, call.function, &declarations) => (message, Phase::BackEnd),
         None => host_call(sema, call.function, &declarations, caller?)?,
     };
     let mut problem = Problem { phase, ..Problem::error(call.at, CODE, message, sema.alike.get()) };
@@ -34,6 +37,9 @@ pub fn if_called(sema: &mut Sema<'_>, differences: &Differences<'_>, site: Pos) 
     let declared = sema.declared_by(item, decl).ok().filter(|it| it.signature().is_some())?;
     let message = match unavailability(sema, decl) {
         Some(message) => message,
+        None if has_attribute(decl, "error") => {
+            format!("'{}' has the 'error' attribute here", declared.name())
+        }
         None if has_device_sibling(sema, declared) => return None,
         None => {
             format!("'{}' is only for the host here", declared.class().map_or(declared.name(), |it| it.name))
@@ -53,18 +59,28 @@ fn add_guard(differences: &Differences<'_>, decl: &Decl<'_>, problem: &mut Probl
 }
 
 /// Clang's message, if the declaration has the attribute.
-fn unavailability(sema: &Sema<'_>, decl: &Decl<'_>) -> Option<String> {
-    let attribute = decl.attributes.iter().find(|it| it.name.text() == "unavailable")?;
-    let mut message = format!("'{}' is unavailable", function_name(name_of(decl))).into_bytes();
+pub fn unavailability(sema: &Sema<'_>, decl: &Decl<'_>) -> Option<String> {
+    let reason = text_of_attribute(sema, decl, "unavailable")?;
+    let colon = if reason.is_empty() { "" } else { ": " };
+    Some(format!("'{}' is unavailable{colon}{reason}", function_name(name_of(decl))))
+}
+
+/// The back end refuses a call of a function with the `error` attribute, unless inlining has removed it.
+fn refusal<'s>(sema: &mut Sema<'s>, callee: &'s Function<'s>, declarations: &[&Decl<'s>]) -> Option<String> {
+    let reason = declarations.iter().find_map(|decl| text_of_attribute(sema, decl, "error"))?;
+    let is_inlined = sema.is_optimizing() && !matches!(sema.definition(callee), Ok(None));
+    (!is_inlined).then(|| format!("call to '{}' declared with 'error' attribute: {reason}", callee.name()))
+}
+
+fn text_of_attribute(sema: &Sema<'_>, decl: &Decl<'_>, name: &str) -> Option<String> {
+    let attribute = decl.attributes.iter().find(|it| it.name.text() == name)?;
     let after =
         (attribute.at + 1..).filter(|&at| sema.split_by_token(at)).map(|at| sema.stream.symbol_at(at));
-    for (index, string) in after.skip(1).take_while(|it| it.kind() == TokenKind::String).enumerate() {
-        if index == 0 {
-            message.extend(b": ");
-        }
-        Quoted::new(string.text(), '"').decode_into(&mut message);
+    let mut text = Vec::new();
+    for string in after.skip(1).take_while(|it| it.kind() == TokenKind::String) {
+        Quoted::new(string.text(), '"').decode_into(&mut text);
     }
-    Some(String::from_utf8_lossy(&message).into_owned())
+    Some(String::from_utf8_lossy(&text).into_owned())
 }
 
 /// A function for both sides may name one of the host's, unless it is emitted for the GPU.

@@ -4,13 +4,21 @@ use super::CODE;
 use super::differences::{Differences, Kind, guard_note};
 use crate::rules::problem::Problem;
 use crate::rules::typed_code::{Piece, TypedCode, name_at};
-use crate::sema::{Cause, Declared, Env, Fail, FailureKind, Sema, Storage, name_of};
+use crate::sema::{Cause, Declared, Env, Fail, FailureKind, Sema, Storage, Want, name_of};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Decl, DeclKind, Enum, Expr, Init, Pos, Span, Specifiers, StmtKind, Type, TypeKind};
 
 const NOT_INTEGRAL: &str = "expression is not an integral constant expression";
-const ATTRIBUTES_WITH_CONSTANTS: [&str; 4] =
-    ["aligned", "amdgpu_flat_work_group_size", "amdgpu_waves_per_eu", "launch_bounds"];
+const ATTRIBUTES_WITH_CONSTANTS: [&str; 8] = [
+    "aligned",
+    "amdgpu_flat_work_group_size",
+    "amdgpu_num_sgpr",
+    "amdgpu_num_vgpr",
+    "amdgpu_waves_per_eu",
+    "launch_bounds",
+    "reqd_work_group_size",
+    "work_group_size_hint",
+];
 
 /// An expression that must be constant, and what Clang says if it is not.
 struct Demand<'a> {
@@ -55,6 +63,7 @@ pub fn problems<'s>(
         if let Some((attribute, parameter, argument)) =
             piece.declaration().and_then(|it| attribute_around(sema, it, at))
             && !may_skip_operands(sema, argument)
+            && judge.may_be_no_constant(sema, at)
         {
             let name = sema.stream.symbol_at(attribute).text().trim_matches('_');
             let message =
@@ -82,12 +91,14 @@ impl<'s> Judge<'_, '_, 's> {
             return;
         }
         let all = self.differences.of_name(sema, culprit, tokens.start);
-        let Some(difference) = all.iter().rfind(|it| matches!(it.kind, Kind::NotConstant | Kind::Missing))
+        let difference = all.iter().rfind(|it| matches!(it.kind, Kind::NotConstant | Kind::Missing));
+        let Some(guard) =
+            difference.map(|it| it.guard).or(self.differences.varying.guard_of(culprit).map(Some))
         else {
             return;
         };
         let problem = self.problems.push_mut(Problem::error(at, CODE, message, sema.alike.get()));
-        match difference.guard {
+        match guard {
             Some(guard) if culprit.text() != "warpSize" || !guard.is_in_system_header => {
                 problem.placed_notes.push(guard_note(
                     guard,
@@ -96,6 +107,14 @@ impl<'s> Judge<'_, '_, 's> {
             }
             _ => problem.notes.push((at, format!("'{culprit}' is no constant from ROCm 7 on"))),
         }
+    }
+
+    /// An attribute's arguments are not parsed, so the name alone has to tell.
+    fn may_be_no_constant(&self, sema: &mut Sema<'s>, at: Pos) -> bool {
+        let name = sema.stream.symbol_at(at);
+        let kinds = Vec::from_iter(self.differences.of_name(sema, name, at).iter().map(|it| it.kind));
+        let is_undeclared = matches!(sema.find(name, at, self.scope, Want::Any), Ok(None));
+        kinds.contains(&Kind::NotConstant) || kinds.contains(&Kind::Missing) && is_undeclared
     }
 
     /// Such a failure is placed at the name of its template.

@@ -46,7 +46,16 @@ impl Hash for Signature<'_> {
     }
 }
 
-impl Declarator<'_> {
+impl<'t> Declarator<'t> {
+    pub fn named(name: Symbol) -> Self {
+        Self { name, signature: Signature(&[]), owner: None }
+    }
+
+    /// The words before the body of a function or a specialisation.
+    pub fn signature(self) -> &'t [Symbol] {
+        self.signature.0
+    }
+
     /// The class that it is a member of, unless that is a member itself.
     pub fn owner(self) -> Option<Self> {
         self.owner.map(|(name, signature)| Self { name, signature, owner: None })
@@ -63,7 +72,7 @@ pub fn declared_in(tokens: &[Symbol]) -> Vec<Declarator<'_>> {
 pub fn enumerators_in(tokens: &[Symbol]) -> Vec<Declarator<'_>> {
     let names =
         tokens.split(|&it| it == sym::COMMA).filter_map(|it| it.first().filter(|it| it.is_identifier()));
-    names.map(|&name| Declarator { name, signature: Signature(&[]), owner: None }).collect()
+    names.copied().map(Declarator::named).collect()
 }
 
 fn add_declarations<'t>(
@@ -71,6 +80,7 @@ fn add_declarations<'t>(
     owner: Option<Declarator<'t>>,
     all: &mut Vec<Declarator<'t>>,
 ) {
+    let owner = owner.map(|it| (it.name, it.signature));
     while !tokens.is_empty() {
         let mut end = 0;
         while end < tokens.len() && !matches!(tokens[end], sym::SEMI | sym::L_BRACE | sym::R_BRACE) {
@@ -81,11 +91,24 @@ fn add_declarations<'t>(
         let body = group.get(1..group.len().saturating_sub(1)).unwrap_or_default();
         let has_word = |word| head.contains(&word);
         tokens = after;
+        match *head {
+            [sym::USING, sym::NAMESPACE, ..] => {
+                all.push(Declarator { name: sym::USING, signature: Signature(head), owner: None });
+                continue;
+            }
+            [sym::USING, .., sym::SCOPE, name] if !has_word(sym::ASSIGN) => {
+                all.push(Declarator { name, signature: Signature(head), owner });
+                continue;
+            }
+            [sym::NAMESPACE, name, ..] | [sym::INLINE, sym::NAMESPACE, name] => {
+                all.push(Declarator::named(name))
+            }
+            _ => {}
+        }
         if has_word(sym::NAMESPACE) || matches!(head, [sym::EXTERN, it] if it.kind() == TokenKind::String) {
             crate::deep(|| add_declarations(body, None, all));
             continue;
         }
-        let owner = owner.map(|it| (it.name, it.signature));
         let declared = names_in(head).into_iter().map(|(name, has_signature)| Declarator {
             name,
             signature: Signature(if has_signature { head } else { &[] }),
@@ -147,7 +170,7 @@ fn names_in(head: &[Symbol]) -> Vec<(Symbol, bool)> {
             sym::GREATER if angles > 0 => angles -= 1,
             sym::SHR if angles > 1 => angles -= 2,
             _ if angles > 0 || is_past_name => {}
-            sym::OPERATOR => return names,
+            sym::OPERATOR => return vec![(sym::OPERATOR, true)],
             sym::TEMPLATE | sym::ATTRIBUTE => names.extend(latest.take()),
             sym::L_PAREN => names.extend(latest.take().map(|(name, _)| (name, true))),
             sym::L_BRACKET => names.extend(latest.take()),
@@ -202,8 +225,9 @@ mod tests {
         assert_eq!(names("template <class T, int N = 1> T f(T t) const { int local; } int g();"), "f g");
         assert_eq!(
             names("namespace n { template <> struct S<1> : B { int m; }; enum E { A, B = A }; }"),
-            "S m E A B"
+            "n S m E A B"
         );
+        assert_eq!(names("using a::b; using namespace c; inline S operator+(S a);"), "b using operator");
     }
 
     #[test]
@@ -219,6 +243,5 @@ mod tests {
     #[test]
     fn passes_over_statements() {
         assert_eq!(names("x = y; a::f(b, c); p->m = 1; return r; if (c) { int inner; } n += k;"), "");
-        assert_eq!(names("explicit inline operator float() const; inline S operator+(S a);"), "");
     }
 }

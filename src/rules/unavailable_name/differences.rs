@@ -7,17 +7,18 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarators::{Declarator, declared_in, enumerators_in};
+use super::varying::{Reach, Varying, guard_of_macro};
 use crate::findings::Note;
-use crate::preprocess::{Dependence, Guard};
+use crate::preprocess::{Dependence, Guard, is_device_word};
 use crate::rules::check::File;
 use crate::rules::typed_code::{Piece, TypedCode};
-use crate::sema::{Cause, FailureKind, Program, Sema};
+use crate::sema::{Cause, FailureKind, Program, Sema, may_be_macro};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{DeclKind, ItemId, Pos, Span, Specifiers};
-use crate::syntax::{Item, ItemKind, Keywords};
+use crate::syntax::{Item, ItemKind, Keywords, Outline};
 use crate::target_set::TargetSet;
 
-const WHOLE_FILE: Span = Span { start: 0, end: Pos::MAX };
+pub const WHOLE_FILE: Span = Span { start: 0, end: Pos::MAX };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -30,6 +31,8 @@ pub enum Kind {
     /// Its declaration uses such a variable: `const int half = warpSize / 2;`.
     Derived,
     Deleted,
+    /// It is a type or a variable with the attribute `unavailable`.
+    Unavailable,
 }
 
 pub struct Difference<'f> {
@@ -51,12 +54,20 @@ pub struct Differences<'f> {
     pub declarations: Vec<Pos>,
     /// For each of those, the targets on which it does.
     suspect_on: FxHashMap<Pos, TargetSet>,
+    pub varying: Varying<'f>,
 }
 
 impl<'f> Differences<'f> {
     pub fn of(file: &'f File<'f>) -> Self {
         let (by_name, suspect_on) = (FxHashMap::default(), FxHashMap::default());
-        let mut all = Self { file, by_name, uses: Vec::new(), declarations: Vec::new(), suspect_on };
+        let mut all = Self {
+            file,
+            by_name,
+            uses: Vec::new(),
+            declarations: Vec::new(),
+            suspect_on,
+            varying: Varying::new(file),
+        };
         for guard in file.guards().all.iter().filter(|guard| !guard.targets.is_empty()) {
             for &name in &guard.defines {
                 all.add(
@@ -70,10 +81,15 @@ impl<'f> Differences<'f> {
                 );
             }
             all.add_missing(guard);
+            all.varying.add_guard(guard);
         }
         let dependent = dependent_items(file);
         all.add_non_constants(&dependent);
-        dependent.iter().for_each(|&id| all.add_unusable_function(id));
+        for &id in &dependent {
+            all.add_unusable(id);
+            all.varying.add_item(id);
+        }
+        all.varying.finish();
         all.uses.sort_unstable();
         all.uses.dedup();
         all.declarations = all.suspect_on.keys().copied().collect();
@@ -113,8 +129,14 @@ impl<'f> Differences<'f> {
             }
             _ => (declared_in, WHOLE_FILE),
         };
+        let in_branch = |(index, tokens): (usize, &'f Vec<Symbol>)| {
+            let mut all = read(tokens);
+            all.extend(guard.written_headers(index).flat_map(declared_in));
+            all.extend(declared_by_macros(outline, guard, tokens).map(Declarator::named));
+            all
+        };
         let declared: Vec<Vec<Declarator>> =
-            guard.written_branches().iter().map(|tokens| read(tokens)).collect();
+            guard.written_branches().iter().enumerate().map(in_branch).collect();
         // For each declarator, how many branches have it, and the targets that take one of those.
         let mut found: FxHashMap<Declarator, (usize, TargetSet)> = FxHashMap::default();
         for (all, &targets) in declared.iter().zip(&taking) {
@@ -135,15 +157,26 @@ impl<'f> Differences<'f> {
             // Where a whole class is missing, its name is the suspect.
             let targets =
                 lacking(declarator) - declarator.owner().map_or(TargetSet::EMPTY, |it| lacking(&it));
-            let name = declarator.name;
-            if !targets.is_empty()
-                && !keywords.is_reserved(name)
-                && (!guard.is_in_system_header || is_hips(name))
-            {
-                *missing.entry(name).or_default() |= targets;
+            if targets.is_empty() {
+                continue;
+            }
+            if declarator.name == sym::OPERATOR {
+                self.varying.add_operands_of(declarator.signature(), guard);
+            }
+            for name in names_brought_by(outline, *declarator) {
+                if !keywords.is_reserved(name) && (!guard.is_in_system_header || is_hips(name)) {
+                    *missing.entry(name).or_default() |= targets;
+                }
             }
         }
-        for (name, targets) in missing {
+        for (name, mut targets) in missing {
+            // A namespace is opened many times, and one is enough.
+            let namespaces =
+                outline.named(name).map(|id| outline.item(id)).filter(|it| it.kind == ItemKind::Namespace);
+            namespaces.for_each(|it| targets = targets - it.targets);
+            if targets.is_empty() {
+                continue;
+            }
             let uses =
                 self.add(name, Difference { kind: Kind::Missing, guard: Some(guard), targets, within });
             if uses.is_empty() || within != WHOLE_FILE {
@@ -181,6 +214,9 @@ impl<'f> Differences<'f> {
                 let uses = self
                     .add(name, Difference { kind: Kind::NotConstant, guard, targets, within: WHOLE_FILE });
                 self.add_derived(uses, targets);
+                if guard.is_none_or(|it| it.is_in_system_header) {
+                    self.varying.add(name, WHOLE_FILE, None, Reach::OutsideTemplates);
+                }
             }
         }
     }
@@ -195,14 +231,15 @@ impl<'f> Differences<'f> {
         }
     }
 
-    /// A `const` variable, a `constexpr` template, or a template with a default argument.
+    /// A `const` variable, a `constexpr` function or template, or a template with a default argument.
     fn derived_at(&self, at: Pos) -> Option<(Symbol, Span)> {
         let Program { outline, stream, .. } = self.file.program;
         let id = outline.item_at(at);
         let (item, &name) = (outline.item(id), outline.names(id).first().filter(|it| it.is_identifier())?);
         let before = &stream.tokens[item.span.start as usize..at as usize];
         let is_default = item.is_template && before.iter().all(|it| it.sym != name);
-        if is_default || item.in_template && item.specifiers.contains(Specifiers::CONSTEXPR) {
+        let may_wait = item.in_template || item.kind == ItemKind::Function;
+        if is_default || may_wait && item.specifiers.contains(Specifiers::CONSTEXPR) {
             return Some((name, WHOLE_FILE));
         }
         let statement =
@@ -213,26 +250,48 @@ impl<'f> Differences<'f> {
         statement.iter().any(|it| it.sym == sym::CONST).then_some((variable, within))
     }
 
-    fn add_unusable_function(&mut self, id: ItemId) {
+    /// A declaration that is there, but may not be used.
+    fn add_unusable(&mut self, id: ItemId) {
         let Program { outline, stream, options, .. } = self.file.program;
         let item = outline.item(id);
-        let (ItemKind::Function, Some(&name)) = (item.kind, outline.names(id).first()) else { return };
-        let head = &stream.tokens[head_of(item).start as usize..head_of(item).end as usize];
-        let sides = Specifiers::HOST | Specifiers::DEVICE | Specifiers::KERNEL | Specifiers::UNKNOWN_MACRO;
-        let is_host_only = item.specifiers & sides == Specifiers::HOST && !options.hip_host_side;
-        if head.windows(2).any(|pair| pair[0].sym == sym::ASSIGN && pair[1].sym == sym::DELETE)
-            && name.is_identifier()
-        {
-            let guard = self.guard_of(item.span);
-            self.add(
-                name,
-                Difference { kind: Kind::Deleted, guard, targets: item.targets, within: WHOLE_FILE },
-            );
-        } else if (is_host_only || head.iter().any(|it| is_unavailable_word(it.sym)))
-            && self.first_use_of(id).is_some()
-        {
-            *self.suspect_on.entry(item.span.start).or_default() |= item.targets;
-        }
+        let Some(&name) = outline.names(id).first() else { return };
+        let head = stream.slice(item.header());
+        let has_attribute = |names: &[&str]| {
+            head.windows(2).any(|pair| {
+                pair[0].sym == sym::L_PAREN && names.contains(&pair[1].sym.text().trim_matches('_'))
+            }) || head.windows(2).any(|pair| pair[0].sym == sym::SCOPE && names.contains(&pair[1].sym.text()))
+        };
+        let is_deleted = head.windows(2).any(|pair| pair[0].sym == sym::ASSIGN && pair[1].sym == sym::DELETE);
+        let kind = match item.kind {
+            ItemKind::Function if is_deleted && name.is_identifier() => Kind::Deleted,
+            ItemKind::Function if is_deleted => {
+                let words = Vec::from_iter(head.iter().map(|it| it.sym));
+                return self
+                    .guard_of(item.span)
+                    .into_iter()
+                    .for_each(|it| self.varying.add_operands_of(&words, it));
+            }
+            ItemKind::Function => {
+                let sides =
+                    Specifiers::HOST | Specifiers::DEVICE | Specifiers::KERNEL | Specifiers::UNKNOWN_MACRO;
+                let is_host_only = !options.hip_host_side
+                    && (item.specifiers & sides == Specifiers::HOST
+                        || !item.specifiers.intersects(sides)
+                            && guard_without_device(self.file, item).is_some());
+                if (is_host_only || has_attribute(&["unavailable", "error"]))
+                    && self.first_use_of(id).is_some()
+                {
+                    *self.suspect_on.entry(item.span.start).or_default() |= item.targets;
+                }
+                return;
+            }
+            _ if has_attribute(&["unavailable"]) => Kind::Unavailable,
+            _ => return,
+        };
+        let (guard, targets) = (self.guard_of(item.span), item.targets);
+        let within =
+            if kind == Kind::Deleted { WHOLE_FILE } else { Span { start: item.span.end, ..WHOLE_FILE } };
+        self.add(name, Difference { kind, guard, targets, within });
     }
 
     /// Where the user's code first names a function, or the class of one that has no name.
@@ -249,15 +308,12 @@ impl<'f> Differences<'f> {
 
     /// The innermost guard around the start of a declaration, or else that of a macro in it.
     pub fn guard_of(&self, declaration: Span) -> Option<&'f Guard> {
-        let (guards, unit) = (self.file.guards(), self.file.program.unit);
+        let guards = self.file.guards();
         let holds = |guard: &&Guard| guard.branches.iter().any(|branch| branch.contains(&declaration.start));
-        let by_macro = || {
-            let tokens = overlapping(&guards.macro_uses, declaration).flat_map(Range::clone);
-            let macros: FxHashSet<_> =
-                tokens.flat_map(|at| unit.origin(at).macros).map(|(name, _)| name).collect();
-            guards.all.iter().rfind(|guard| guard.defines.iter().any(|name| macros.contains(name)))
-        };
-        guards.all.iter().rfind(holds).or_else(by_macro)
+        let by_macro = || guard_of_macro(self.file, declaration.start..declaration.end);
+        let outline = self.file.program.outline;
+        let by_gap = || guard_without_device(self.file, outline.item(outline.item_at(declaration.start)));
+        guards.all.iter().rfind(holds).or_else(by_macro).or_else(by_gap)
     }
 
     /// How the name differs on `sema`'s target, where it stands at `at`.
@@ -284,6 +340,7 @@ impl<'f> Differences<'f> {
     ) -> bool {
         let is_dependent = code.failures.iter().any(|it| it.kind == FailureKind::Dependent);
         self.of_name(sema, sema.stream.symbol_at(at), at).iter().any(|it| match it.kind {
+            Kind::Unavailable => false,
             Kind::Undefined | Kind::Missing | Kind::Deleted => {
                 is_dependent || code.failures.iter().any(|it| matches!(it.cause, Cause::NotFoundByArguments))
             }
@@ -298,33 +355,100 @@ pub fn guard_note(guard: &Guard, text: &str) -> Note {
     Note { message: text.replace("{}", subject), place: Some(guard.place()) }
 }
 
-pub fn is_unavailable_word(word: Symbol) -> bool {
-    matches!(word.text(), "unavailable" | "__unavailable__")
-}
-
 /// Whether the name is of the kind that HIP's headers declare.
 pub fn is_hips(name: Symbol) -> bool {
     name.text().starts_with("__") || name.text().starts_with("hip")
 }
 
-fn head_of(item: &Item) -> Span {
-    Span { end: item.body.map_or(item.span.end, |body| body.start), ..item.span }
+/// The names that stand or fall with a declaration. For `using namespace a;` they are those in `a`.
+fn names_brought_by(outline: &Outline, declarator: Declarator<'_>) -> Vec<Symbol> {
+    let (sym::USING, Some(&namespace)) = (declarator.name, declarator.signature().last()) else {
+        return vec![declarator.name];
+    };
+    let namespaces = outline.named(namespace).filter(|&id| outline.item(id).kind == ItemKind::Namespace);
+    namespaces.flat_map(|id| outline.children(id)).flat_map(|id| outline.names(id)).copied().collect()
 }
 
-fn overlapping(sorted: &[Range<Pos>], span: Span) -> impl Iterator<Item = &Range<Pos>> {
+/// What the uses of macros in a skipped branch may declare. For `#define LOAD(T) Tile<T> load_##T()`, `LOAD(half)`
+/// gives `Tile`, `half` and `load_half`.
+fn declared_by_macros(outline: &Outline, guard: &Guard, tokens: &[Symbol]) -> impl Iterator<Item = Symbol> {
+    let (mut names, mut depth) = (Vec::new(), 0);
+    for (index, &word) in tokens.iter().enumerate() {
+        depth += i32::from(word == sym::L_BRACE) - i32::from(word == sym::R_BRACE);
+        let starts_line = index == 0 || matches!(tokens[index - 1], sym::SEMI | sym::R_BRACE | sym::R_PAREN);
+        let (0, true, [sym::L_PAREN, rest @ ..]) = (depth, starts_line, &tokens[index + 1..]) else {
+            continue;
+        };
+        let body = Vec::from_iter(guard.words_of_macro(word));
+        if body.is_empty() && !may_be_macro(word.text()) {
+            continue;
+        }
+        let arguments =
+            rest.iter().copied().take_while(|&it| it != sym::R_PAREN).filter(|it| it.text().len() > 1);
+        for argument in arguments {
+            let pasted =
+                body.iter().flat_map(|part| [format!("{part}{argument}"), format!("{argument}{part}")]);
+            names.extend(pasted.map(|it| Symbol::identifier(&it)));
+            names.extend(
+                Some(argument).filter(|&it| it.is_identifier() && outline.named(it).next().is_none()),
+            );
+        }
+        let is_template = |id| outline.item(id).kind == ItemKind::Class && outline.item(id).is_template;
+        names.extend(body.into_iter().filter(|&it| outline.named(it).any(is_template)));
+    }
+    names.into_iter()
+}
+
+pub fn overlapping(sorted: &[Range<Pos>], span: Span) -> impl Iterator<Item = &Range<Pos>> {
     sorted[sorted.partition_point(|it| it.end <= span.start)..]
         .iter()
         .take_while(move |it| it.start < span.end)
+}
+
+/// The guard of a macro in a declaration's head, or just before it, that is `__device__` for some targets.
+fn guard_of_device_macro<'f>(file: &'f File<'f>, item: &Item) -> Option<&'f Guard> {
+    let (guards, head) = (file.guards(), item.header());
+    let &(at, guard) =
+        guards.device_macros.get(guards.device_macros.partition_point(|it| it.0 < head.start))?;
+    (at < head.end).then(|| &guards.all[guard])
+}
+
+/// Whether a guard leaves a function's or variable's `__device__` out, itself or by emptying a macro.
+fn guard_without_device<'f>(file: &'f File<'f>, item: &Item) -> Option<&'f Guard> {
+    let (guards, head) = (file.guards(), item.header());
+    let is_in_head = |guard: &&Guard| {
+        let is_fragment = |words: &Vec<Symbol>| {
+            words.iter().copied().any(is_device_word)
+                && !words.iter().any(|it| matches!(*it, sym::SEMI | sym::L_BRACE))
+        };
+        guard.branches.iter().any(|it| head.contains(it.start))
+            && guard.written_branches().iter().any(is_fragment)
+    };
+    guard_of_device_macro(file, item).or_else(|| guards.all.iter().rfind(is_in_head))
 }
 
 /// The declarations whose heads stand under a guard, or use a macro that is defined under one.
 fn dependent_items(file: &File<'_>) -> Vec<ItemId> {
     let tokens = &file.guards().dependent_tokens;
     let is_dependent = |item: &Item| {
-        matches!(item.kind, ItemKind::Function | ItemKind::Variable | ItemKind::Class)
-            && overlapping(tokens, head_of(item)).next().is_some()
+        matches!(item.kind, ItemKind::Function | ItemKind::Variable | ItemKind::Class | ItemKind::Alias)
+            && (overlapping(tokens, item.header()).next().is_some()
+                || guard_of_device_macro(file, item).is_some())
     };
-    file.program.outline.items().filter(|(_, item)| is_dependent(item)).map(|(id, _)| id).collect()
+    let outline = file.program.outline;
+    let mut items: Vec<_> =
+        outline.items().filter(|(_, item)| is_dependent(item)).map(|(id, _)| id).collect();
+    // A guard may hold no more than a word of the declaration that follows it.
+    for guard in file.guards().all.iter().filter(|guard| !guard.is_in_system_header) {
+        let is_fragment = |words: &Vec<Symbol>| words.last().is_some_and(|it| it.is_identifier());
+        let at = guard.branches[0].start;
+        if guard.branches.iter().any(Range::is_empty) && guard.written_branches().iter().any(is_fragment) {
+            items.extend(outline.items_at(at).filter(|&id| outline.item(id).header().contains(at)));
+        }
+    }
+    items.sort_unstable();
+    items.dedup();
+    items
 }
 
 /// The targets that see any of the tokens.

@@ -8,9 +8,10 @@ use crate::preprocess::Dependence;
 use crate::rules::problem::Problem;
 use crate::rules::typed_code::{Piece, TypedCode, name_at};
 use crate::rules::unknown_builtin::undeclared;
-use crate::sema::{Cause, Declared, Fail, Sema, Ty, Want};
+use crate::sema::{Cause, Entity, Fail, Sema, Ty, Want};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{DeclKind, Pos, Specifiers};
+use crate::syntax::ast::{Decl, Pos, Span, Specifiers, Stmt, StmtKind};
+use crate::syntax::{Item, ItemKind};
 
 const LEFT_OUT: &str = "it is declared under this guard, which leaves this {} out";
 
@@ -23,59 +24,77 @@ pub fn problems<'s>(
 ) -> Vec<Problem> {
     let mut problems = Vec::new();
     for &why in code.failures.iter().filter(|why| piece.span().contains(why.at)) {
-        problems.extend(in_class(sema, differences, why).or_else(|| by_name(sema, differences, piece, why)));
+        let by_name = || problem(sema, differences, why.name, why.at, lookup_message(sema, piece, why)?);
+        problems.extend(in_class(sema, differences, why).or_else(by_name));
     }
-    problems.extend(undefined_object(sema, differences, piece));
     for &at in uses {
-        problems.extend(macro_in_head(sema, differences, piece, at));
+        problems.extend(macro_outside_expression(sema, differences, piece, at));
+        problems.extend(unavailable(sema, differences, piece, at));
     }
     problems.sort_by_key(|problem| problem.at);
     problems.dedup_by_key(|problem| problem.at);
     problems
 }
 
-fn by_name<'s>(
-    sema: &Sema<'s>,
-    differences: &Differences<'_>,
-    piece: Piece<'s>,
-    why: Fail<'s>,
-) -> Option<Problem> {
+/// Clang's message for a name that is not found, or whose overloads do not serve.
+pub fn lookup_message<'s>(sema: &Sema<'s>, piece: Piece<'s>, why: Fail<'s>) -> Option<String> {
     let (name, at) = (why.name, why.at);
     let message = match why.cause {
+        Cause::Undeclared if sema.stream.symbol_at(at.wrapping_sub(1)) == sym::NAMESPACE => {
+            "expected namespace name".into()
+        }
         Cause::Undeclared => undeclared_at(sema, at, matches!(piece, Piece::Statement(..))),
         Cause::NotInNamespace(namespace) => {
             format!("no member named '{name}' in {}", sema.namespace_as_printed(namespace))
         }
-        Cause::NoViableOverload if sema.stream.symbol_at(at - 1) == sym::DOT => {
-            format!("no matching member function for call to '{name}'")
-        }
-        Cause::NoViableOverload => format!("no matching function for call to '{name}'"),
+        Cause::NoViableOverload { .. } => return no_match(sema, why),
         Cause::Deleted => format!("call to deleted function '{name}'"),
         _ => return None,
     };
-    (sema.stream.symbol_at(at) == name).then(|| problem(sema, differences, name, at, message))?
+    (sema.stream.symbol_at(at) == name).then_some(message)
+}
+
+/// The same for a call that none of the name's overloads takes.
+pub fn no_match(sema: &Sema<'_>, why: Fail<'_>) -> Option<String> {
+    let is_member = matches!(sema.stream.symbol_at(why.at.wrapping_sub(1)), sym::DOT | sym::ARROW);
+    let what = if is_member { "member function" } else { "function" };
+    (why.name.is_identifier() && sema.stream.symbol_at(why.at) == why.name)
+        .then(|| format!("no matching {what} for call to '{}'", why.name))
 }
 
 /// A member that a class lacks, or a class that lacks its specialisation.
 pub fn in_class<'s>(sema: &Sema<'s>, differences: &Differences<'_>, why: Fail<'s>) -> Option<Problem> {
-    let (at, name) = (why.at, why.name);
-    let mark = sema.stream.symbol_at(at.checked_sub(1)?);
+    let (ty, at, message) = class_message(sema, why)?;
+    let class = ty.class();
+    let names = [Some(why.name), class.and_then(|it| it.template).map(|it| it.name)];
+    names.into_iter().flatten().find_map(|name| problem(sema, differences, name, at, message.clone()))
+}
+
+/// The class, and where and what Clang says of it.
+pub fn class_message<'s>(sema: &Sema<'s>, why: Fail<'s>) -> Option<(Ty<'s>, Pos, String)> {
+    let (Cause::NoMember(ty) | Cause::Undefined(ty)) = why.cause else { return None };
+    let (at, name, mark) = (why.at, why.name, sema.stream.symbol_at(why.at.checked_sub(1)?));
     let is_member = matches!(mark, sym::SCOPE | sym::DOT | sym::ARROW | sym::TEMPLATE);
-    match why.cause {
-        Cause::NoMember(ty) if is_member && ty.doubt().is_none() && sema.stream.symbol_at(at) == name => {
-            let message = format!(
-                "no member named '{name}' in {}",
-                sema.quoted_type(ty.unqualified().without_aliases())
-            );
-            let template = ty.class().and_then(|class| class.template);
-            problem(sema, differences, name, at, message.clone())
-                .or_else(|| problem(sema, differences, template?.name, at, message))
+    let quoted = || sema.quoted_type(ty.unqualified().without_aliases());
+    let (at, message) = match why.cause {
+        _ if ty.doubt().is_some() => return None,
+        Cause::NoMember(_) if is_member && sema.stream.symbol_at(at) == name => {
+            let is_type =
+                sema.stream.symbol_at(start_of_qualifier(sema, at).wrapping_sub(1)) == sym::TYPENAME;
+            let what = if mark == sym::SCOPE && is_type { "type" } else { "member" };
+            (at, format!("no {what} named '{name}' in {}", quoted()))
         }
-        Cause::Undefined(ty) if mark == sym::SCOPE => {
-            undefined(sema, differences, ty, start_of_qualifier(sema, at))
+        Cause::Undefined(_) if ty.class()?.template.is_some() => {
+            let at = if mark == sym::SCOPE { start_of_qualifier(sema, at) } else { at };
+            (at, format!("implicit instantiation of undefined template {}", quoted()))
         }
-        _ => None,
-    }
+        Cause::Undefined(_) if matches!(mark, sym::DOT | sym::ARROW) => {
+            (at - 1, format!("member access into incomplete type {}", quoted()))
+        }
+        Cause::Undefined(_) => (at, format!("variable has incomplete type {}", quoted())),
+        _ => return None,
+    };
+    Some((ty, at, message))
 }
 
 /// The `a` of `a<1>::b`, given the `b`.
@@ -93,43 +112,47 @@ fn start_of_qualifier(sema: &Sema<'_>, member: Pos) -> Pos {
     (0..member - 1).rev().find(is_outside).unwrap_or(member)
 }
 
-fn undefined<'s>(sema: &Sema<'s>, differences: &Differences<'_>, ty: Ty<'s>, at: Pos) -> Option<Problem> {
-    let template = ty.class().filter(|_| ty.doubt().is_none())?.template?;
-    let ty = sema.quoted_type(ty.unqualified().without_aliases());
-    problem(
-        sema,
-        differences,
-        template.name,
-        at,
-        format!("implicit instantiation of undefined template {ty}"),
-    )
-}
-
-fn undefined_object<'s>(
-    sema: &mut Sema<'s>,
-    differences: &Differences<'_>,
-    piece: Piece<'s>,
-) -> Option<Problem> {
-    let Piece::Declaration(decl, scope) = piece else { return None };
-    let is_defined = !decl.specifiers.intersects(Specifiers::EXTERN | Specifiers::STATIC);
-    let variable = (is_defined && matches!(decl.kind, DeclKind::Variable(_)))
-        .then(|| sema.variable(Declared::new(decl, scope)))?;
-    let ty = sema.variable_type(variable).ok()?.innermost_element();
-    let is_undefined = matches!(sema.class_definition(ty.class()?), Ok(None));
-    is_undefined.then(|| undefined(sema, differences, ty, name_at(decl)))?
-}
-
-/// A macro where no expression or type is parsed: in an attribute's arguments, or in place of a specifier.
-fn macro_in_head<'s>(
+/// A type or a variable that has the attribute on this GPU.
+fn unavailable<'s>(
     sema: &mut Sema<'s>,
     differences: &Differences<'_>,
     piece: Piece<'s>,
     at: Pos,
 ) -> Option<Problem> {
-    let (decl, name) = (piece.declaration()?, sema.stream.symbol_at(at));
-    let is_specifier = decl.specifiers.contains(Specifiers::UNKNOWN_MACRO) && at < name_at(decl);
-    let is_macro = differences.of_name(sema, name, at).iter().any(|it| it.kind == Kind::Undefined);
-    if !is_macro || !is_specifier && super::constants::attribute_around(sema, decl, at).is_none() {
+    let name = sema.stream.symbol_at(at);
+    let guard =
+        differences.of_name(sema, name, at).into_iter().find(|it| it.kind == Kind::Unavailable)?.guard?;
+    let is_member = matches!(sema.stream.symbol_at(at - 1), sym::DOT | sym::ARROW | sym::SCOPE);
+    let decl = match sema.find(name, at, piece.scope(), Want::Any).ok().filter(|_| !is_member)?? {
+        Entity::Variable(variable) => variable.decl?,
+        Entity::Type(ty) => sema.class_definition(ty.class()?).ok()??.decl,
+        _ => return None,
+    };
+    let mut problem = Problem::error(at, CODE, super::callees::unavailability(sema, decl)?, sema.alike.get());
+    problem.placed_notes.push(guard_note(guard, "this guard declares it so for this {}"));
+    Some(problem)
+}
+
+/// A macro where no expression or type is looked at: in an attribute, in place of a specifier or of the text of an
+/// `asm`, or in a template's head.
+fn macro_outside_expression<'s>(
+    sema: &mut Sema<'s>,
+    differences: &Differences<'_>,
+    piece: Piece<'s>,
+    at: Pos,
+) -> Option<Problem> {
+    let name = sema.stream.symbol_at(at);
+    let is_in_head = |decl: &Decl<'_>| {
+        let is_default = !decl.heads.is_empty() && sema.stream.symbol_at(at - 1) == sym::ASSIGN;
+        (decl.specifiers.contains(Specifiers::UNKNOWN_MACRO) || is_default) && at < name_at(decl)
+            || decl.specifiers.contains(Specifiers::INSTANTIATION)
+            || super::constants::attribute_around(sema, decl, at).is_some()
+    };
+    let is_outside = match piece {
+        Piece::Statement(Stmt { kind, .. }, _) => matches!(kind, StmtKind::Asm(_) | StmtKind::Unknown),
+        _ => piece.declaration().is_some_and(is_in_head),
+    };
+    if !is_outside || !differences.of_name(sema, name, at).iter().any(|it| it.kind == Kind::Undefined) {
         return None;
     }
     let is_undeclared = matches!(sema.find(name, at, piece.scope(), Want::Any), Ok(None));
@@ -141,7 +164,16 @@ pub fn if_instantiated(sema: &Sema<'_>, differences: &Differences<'_>, at: Pos) 
     let name = sema.stream.symbol_at(at);
     let is_declared = sema.outline.named(name).any(|item| sema.split_by_item(item));
     let is_shared_name = differences.of_name(sema, name, at).iter().any(|it| it.kind != Kind::Missing);
-    (!is_declared && !is_shared_name)
+    let outwards = std::iter::successors(Some(sema.outline.item(sema.outline.item_at(at))), |it| {
+        Some(sema.outline.item(it.parent))
+    });
+    let mut heads = outwards
+        .take_while(|it| it.in_template || it.is_template)
+        .filter(|it| it.is_template)
+        .map(Item::header);
+    let is_parameter =
+        heads.any(|head| sema.mentions(Span { end: head.end.min(at).max(head.start), ..head }, name));
+    (!is_declared && !is_parameter && !is_shared_name)
         .then(|| problem(sema, differences, name, at, undeclared(name.text())))?
 }
 
@@ -179,7 +211,10 @@ fn problem(
     problem.placed_notes.push(guard_note(guard, LEFT_OUT));
 
     // The stand-ins do not have all of HIP, so what a project supplies for some GPUs may be there for the others.
-    let is_in_library = |item| unit.in_system_header(sema.outline.item(item).span.start);
+    let is_in_library = |id| {
+        let item = sema.outline.item(id);
+        unit.in_system_header(item.span.start) && sema.outline.item(item.parent).kind != ItemKind::Class
+    };
     let may_be_hips = unit.used_stand_ins
         && !guard.is_in_system_header
         && (is_hips(name) || sema.outline.named(name).any(is_in_library));

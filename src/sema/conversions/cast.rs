@@ -1,6 +1,7 @@
 //! Casts, and the type that the two arms of `?:` meet in.
 
 use super::implicit::Allow;
+use crate::sema::mistake::{Conversion, Mistake};
 use crate::sema::{Category, Class, Kind, Node, Op, Res, Sema, Ty};
 use crate::syntax::ast::{CastKind, Scalar};
 
@@ -86,6 +87,10 @@ impl<'a> Sema<'a> {
                 Ok(node)
             }
             Ok(node) => Ok(self.result_node(to, Op::Same(node))),
+            Err(fail) if !fail.is_doubt() && kind == CastKind::CStyle && self.differ_in_size(from.ty, to) => {
+                let mistake = self.mistaken(Mistake::VectorCast(from.ty, to));
+                mistake.or_else(|fail| Ok(self.unclear(to, &[from], self.tolerate(fail)?)))
+            }
             Err(fail)
                 if !fail.is_doubt()
                     && kind == CastKind::CStyle
@@ -94,8 +99,18 @@ impl<'a> Sema<'a> {
             {
                 Ok(reinterprets(self))
             }
-            Err(fail) => Ok(self.unclear(to, &[from], self.tolerate(fail)?)),
+            failed => self
+                .blame_conversion(failed, Conversion::Cast, from, to)
+                .or_else(|fail| Ok(self.unclear(to, &[from], self.tolerate(fail)?))),
         }
+    }
+
+    /// For two vectors.
+    fn differ_in_size(&mut self, a: Ty<'a>, b: Ty<'a>) -> bool {
+        let mut size = |ty: Ty<'a>| {
+            matches!(ty.kind(), Kind::Vector(..)).then(|| self.layout(ty).ok())?.map(|it| it.size)
+        };
+        size(a).zip(size(b)).is_some_and(|(a, b)| a != b)
     }
 
     fn static_cast(&mut self, from: &'a Node<'a>, to: Ty<'a>) -> Res<'a, &'a Node<'a>> {

@@ -62,6 +62,11 @@ impl<'a> Sema<'a> {
         }
     }
 
+    /// Fails if the type is a class that has no definition.
+    pub fn complete_at(&mut self, ty: Ty<'a>, at: ast::Pos) -> Res<'a, ()> {
+        ty.class().map_or(Ok(()), |class| self.located(at, |sema| sema.class_scope(class)).map(drop))
+    }
+
     /// The direct bases, of which some may be unknown.
     pub fn bases(&mut self, class: &'a Class<'a>) -> Res<'a, &'a [Ty<'a>]> {
         self.force(&class.facts.bases, |sema| {

@@ -65,7 +65,10 @@ impl<'a> Sema<'a> {
                 let own = self.layout(stored)?;
                 Layout { align: written.unwrap_or(own.align), ..own }
             }
-            Kind::Class(class) => self.record(class)?.layout,
+            Kind::Class(class) => {
+                self.class_scope(class)?;
+                self.record(class)?.layout
+            }
             Kind::Opaque(name) if name.text() == "__amdgpu_buffer_rsrc_t" => Layout::natural(16),
             _ => return self.unknown("the size of a type is not known"),
         })

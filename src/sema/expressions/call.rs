@@ -6,7 +6,7 @@ use super::overload::CallSite;
 use crate::sema::failure::unless_invalid;
 use crate::sema::names::lookup::{Want, last_part, unqualified};
 use crate::sema::templates::arguments::Given;
-use crate::sema::{Cause, Declared, Entity, Env, FailureKind, Kind, Node, Op, Res, ScopeKind, Sema};
+use crate::sema::{Cause, Declared, Entity, Env, FailureKind, Kind, Mistake, Node, Op, Res, ScopeKind, Sema};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Expr, ExprKind, Init, Name, NamePart, Pos, Scalar, Span};
 
@@ -207,6 +207,12 @@ impl<'a> Sema<'a> {
                             && let Some(pointer) = unless_invalid(self.builtin_operand(callee))? =>
                     {
                         self.call_value(pointer, args, scope)
+                    }
+                    Err(fail) if matches!(fail.cause, Cause::NoMember(_)) => {
+                        self.blame(Err(fail), Mistake::Callee(callee.ty))
+                    }
+                    Err(fail) if let Cause::NoViableOverload { for_count } = fail.cause => {
+                        self.blame(Err(fail), Mistake::Call { callee: callee.ty, for_count })
                     }
                     call => call,
                 };

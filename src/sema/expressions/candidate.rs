@@ -7,7 +7,8 @@ use crate::sema::conversions::implicit::{Conversion, Rank};
 use crate::sema::names::redeclaration::is_overloadable;
 use crate::sema::templates::arguments::Given;
 use crate::sema::templates::pattern::Shape;
-use crate::sema::{Arg, Declared, Fail, Function, Node, Res, Sema, Ty};
+use crate::sema::{Arg, Cause, Declared, Fail, Function, Node, Res, Sema, Ty};
+use crate::source::sym;
 use crate::syntax::ast::RefKind;
 
 #[derive(Clone, Copy)]
@@ -51,7 +52,7 @@ impl<'a> Sema<'a> {
             || signature.variadic
             || !self.is_cpp && params.is_empty();
         if args.len() < required || args.len() > params.len() && !is_open {
-            return self.invalid("the number of arguments is wrong");
+            return self.invalid_by(Cause::ArgumentCount, sym::EMPTY);
         }
         let (function, mut doubt) = self.instance_for_call(declared, site, args)?;
         match self.attributes_allow(function, site) {
@@ -62,7 +63,7 @@ impl<'a> Sema<'a> {
         let expanded = self.parameters(function)?.list;
         let has_too_many = args.len() > expanded.len() && self.is_cpp && !signature.variadic;
         if has_too_many || expanded.iter().skip(args.len()).any(|it| it.default.is_none()) {
-            return self.invalid("the number of arguments is wrong");
+            return self.invalid_by(Cause::ArgumentCount, sym::EMPTY);
         }
         self.fit_arguments(function, doubt, site)
     }

@@ -1,7 +1,7 @@
 //! Member access, swizzles and subscripts.
 
 use crate::sema::names::lookup::{Want, last_part};
-use crate::sema::{Category, Entity, Env, Kind, Node, Op, Quals, Res, Sema, Storage, Ty, Variable};
+use crate::sema::{Category, Entity, Env, Kind, Mistake, Node, Op, Quals, Res, Sema, Storage, Ty, Variable};
 use crate::source::sym;
 use crate::syntax::ast::{Name, NamePart, Scalar, Specifiers};
 
@@ -21,6 +21,9 @@ impl<'a> Sema<'a> {
             let Some(length) = swizzle_length(last_part(name).id.text(), count) else {
                 return self.invalid("a swizzle is not valid");
             };
+            if reaches_past(last_part(name).id.text(), count) {
+                return self.mistaken(Mistake::Swizzle(object.ty));
+            }
             let ty = if length == 1 { element } else { self.vector_type(element, length.into(), kind)? };
             let op = match "xyzw".find(last_part(name).id.text()) {
                 Some(index) if length == 1 => Op::Element(object, self.integer(index as i128, Scalar::Int)),
@@ -160,6 +163,14 @@ impl<'a> Sema<'a> {
         let ty = self.types.scalar(self.types.difference_scalar());
         self.convert(index, ty).or_else(|fail| Ok(self.unclear(ty, &[index], self.tolerate(fail)?)))
     }
+}
+
+/// Whether a swizzle by letters names an element that a vector of `count` lacks.
+fn reaches_past(name: &str, count: u32) -> bool {
+    ["xyzw", "rgba"].into_iter().any(|letters| {
+        let (_, lacking) = letters.split_at(count.min(4) as usize);
+        name.chars().all(|it| letters.contains(it)) && name.chars().any(|it| lacking.contains(it))
+    })
 }
 
 /// How many elements a swizzle of a vector of `count` selects.

@@ -1,5 +1,6 @@
 //! The built-in operators.
 
+use crate::sema::mistake::{Conversion, Mistake};
 use crate::sema::types::FunctionType;
 use crate::sema::{Category, Env, Kind, Node, Op, Res, Sema, Storage, Ty, Value, Variable};
 use crate::source::{Symbol, sym};
@@ -41,6 +42,7 @@ impl<'a> Sema<'a> {
             return Ok(self.prvalue(ty, Op::Constant(value)));
         }
         let result = self.prefix(op, node, scope);
+        let result = self.blame(result, Mistake::Unary(op, node.ty));
         self.or_unresolved(result, &[node], Span { end: operand.span.start, ..span }, scope)
     }
 
@@ -126,7 +128,7 @@ impl<'a> Sema<'a> {
                 self.check_memberwise_assignment(target, value)?;
                 self.convert(value, target.ty.unqualified())?
             }
-            sym::ASSIGN => self.convert_or_unclear(value, target.ty.unqualified()),
+            sym::ASSIGN => self.convert_in(Conversion::Assignment, value, target.ty.unqualified()),
             _ => {
                 let result = self.binary(op, self.prvalue(target.ty, Op::Target), value, scope);
                 match result {

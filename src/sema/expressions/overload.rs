@@ -15,7 +15,7 @@ use crate::sema::memo::Interned;
 use crate::sema::names::declare::is_definition;
 use crate::sema::templates::arguments::{Given, spelling};
 use crate::sema::{
-    Call, Category, Cause, Declared, Env, Fail, FailureKind, Function, Kind, Node, Op, Res, Sema, Ty,
+    Call, Category, Cause, Declared, Env, Fail, FailureKind, Function, Kind, Mistake, Node, Op, Res, Sema, Ty,
 };
 use crate::source::sym;
 use crate::syntax::ast::{BodyRef, Init, Specifiers};
@@ -154,13 +154,13 @@ impl<'a> Sema<'a> {
     fn choose(&mut self, candidates: &[Declared<'a>], site: &CallSite<'_, 'a>) -> Res<'a, Candidate<'a>> {
         let name = candidates.first().map_or(sym::EMPTY, |it| it.name());
         let mut viable = SmallVec::<[Candidate<'a>; 2]>::new();
-        let mut not_constant = None;
+        let (mut not_constant, mut for_count) = (None, !candidates.is_empty());
         for &declared in candidates {
             match self.candidate(declared, site) {
                 Ok(candidate) => viable.push(candidate),
                 Err(why) if why.is_doubt() => return Err(why),
                 Err(why) if matches!(why.cause, Cause::NotConstant) => not_constant = Some(why.name),
-                Err(_) => {}
+                Err(why) => for_count &= matches!(why.cause, Cause::ArgumentCount),
             }
         }
         let caller = site.caller.filter(|_| viable.len() > 1).and_then(|scope| self.calling_side(scope));
@@ -172,7 +172,7 @@ impl<'a> Sema<'a> {
         if viable.is_empty() {
             return match not_constant {
                 Some(culprit) => self.invalid_by(Cause::NoConstantForTemplate, culprit),
-                None => self.invalid_by(Cause::NoViableOverload, name),
+                None => self.invalid_by(Cause::NoViableOverload { for_count }, name),
             };
         }
         let best = self.winner(&viable, caller)?;
@@ -212,7 +212,12 @@ impl<'a> Sema<'a> {
                     let is_sure = viable.iter().all(|it| it.function.args.is_empty());
                     let kind =
                         if is_sure && self.probing { FailureKind::Invalid } else { FailureKind::Unknown };
-                    return Err(self.failure(kind, "a call of '{}' is ambiguous", other.function.name()));
+                    let name = other.function.name();
+                    let cause = match is_sure && name.is_identifier() {
+                        true => Cause::Mistake(self.arena.alloc(Mistake::Ambiguous(name))),
+                        false => Cause::Other("a call of '{}' is ambiguous"),
+                    };
+                    return Err(self.failure_by(kind, cause, name));
                 }
             }
         }

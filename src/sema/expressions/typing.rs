@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::sema::constants::arithmetic::{round, wrap};
+use crate::sema::mistake::{Conversion, Mistake};
 use crate::sema::names::lookup::{Want, last_part};
 use crate::sema::templates::packs::pack_length;
 use crate::sema::{
@@ -46,7 +47,7 @@ impl<'a> Sema<'a> {
                     Err(_) => {}
                 }
             }
-            Ok(sema.convert_or_unclear(node, ty))
+            Ok(sema.convert_in(Conversion::Return, node, ty))
         })
     }
 
@@ -158,8 +159,10 @@ impl<'a> Sema<'a> {
             }
             ExprKind::Binary(op, left, right) => {
                 let operands = [self.operand(left, scope)?, self.operand(right, scope)?];
-                let result =
-                    self.located(left.span.end, |sema| sema.binary(op, operands[0], operands[1], scope));
+                let result = self.located(left.span.end, |sema| {
+                    let result = sema.binary(op, operands[0], operands[1], scope);
+                    sema.blame(result, Mistake::Binary(op, operands[0].ty, operands[1].ty))
+                });
                 self.or_unresolved(
                     result,
                     &operands,
@@ -182,6 +185,7 @@ impl<'a> Sema<'a> {
             ExprKind::Index(array, index) => {
                 let operands = [self.operand(array, scope)?, self.operand(index, scope)?];
                 let result = self.subscript(operands[0], operands[1], scope);
+                let result = self.blame(result, Mistake::Subscript(operands[0].ty));
                 self.or_unresolved(result, &operands, Span::default(), scope)?
             }
             ExprKind::Member { object, arrow, name } => {

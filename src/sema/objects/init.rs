@@ -7,6 +7,7 @@ use crate::sema::declarations::class::is_user_provided;
 use crate::sema::expressions::overload::CallSite;
 use crate::sema::failure::unless_invalid;
 use crate::sema::memo::Lazy;
+use crate::sema::mistake::{Conversion, Mistake};
 use crate::sema::names::lookup::unqualified;
 use crate::sema::{
     Category, Cause, Class, Declared, Deferred, Env, Kind, Node, Op, Res, Sema, Ty, has_attribute,
@@ -58,6 +59,18 @@ impl<'a> Sema<'a> {
         if let Ok(Node { op: Op::Call(call), .. }) = node {
             self.check_call_access(call.function, None, scope)?;
         }
+        let node = match (node, init, &args[..]) {
+            (Ok(_), ..) => node,
+            (_, Init::Copy(_), &[from]) if from.ty.kind() != Kind::Pending => {
+                self.blame_conversion(node, Conversion::Initialization, from, ty)
+            }
+            (Err(why), ..) if ty.class().is_some() => match why.cause {
+                Cause::Deleted => self.blame(node, Mistake::DeletedConstructor(ty)),
+                Cause::NoViableOverload { .. } => self.blame(node, Mistake::Constructor(ty)),
+                _ => node,
+            },
+            _ => node,
+        };
         node.or_else(|fail| Ok(self.unclear(ty, &args, self.tolerate(fail)?)))
     }
 
@@ -87,7 +100,9 @@ impl<'a> Sema<'a> {
             _ => return self.invalid("there are too many initialisers"),
         };
         let by_constructor = self.by_constructor(class, args, true, Allow::Implicit);
-        if by_constructor.is_ok() || by_constructor.is_err_and(|fail| fail.is_doubt()) {
+        if by_constructor.is_ok()
+            || by_constructor.is_err_and(|fail| fail.is_doubt() || matches!(fail.cause, Cause::Deleted))
+        {
             return by_constructor;
         }
         if let &[only] = args

@@ -6,9 +6,9 @@ use super::init::first_parameter_name;
 use crate::sema::conversions::implicit::{Allow, Conversion, Rank};
 use crate::sema::expressions::overload::CallSite;
 use crate::sema::failure::unless_invalid;
-use crate::sema::names::lookup::last_part;
+use crate::sema::names::lookup::{Want, last_part};
 use crate::sema::node::Nodes;
-use crate::sema::{Arg, Class, Kind, Node, Op, Res, Sema, Ty};
+use crate::sema::{Arg, Class, Kind, Mistake, Node, Op, Res, Sema, Ty};
 use crate::source::sym;
 use crate::syntax::ast::RefKind;
 
@@ -101,8 +101,14 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn aggregate(&mut self, ty: Ty<'a>, mut items: &[&'a Node<'a>]) -> Res<'a, &'a Node<'a>> {
+        let is_known = items.iter().all(|it| it.ty.doubt().is_none());
         let node = self.take_parts(ty, &mut items)?;
-        if items.is_empty() { Ok(node) } else { self.invalid("there are too many initialisers") }
+        match items {
+            [] => Ok(node),
+            // C only warns, and an item of unknown type may have stood for a whole part.
+            _ if !self.is_cpp || !is_known => self.invalid("there are too many initialisers"),
+            _ => self.mistaken(Mistake::ExcessElements(ty)),
+        }
     }
 
     /// Initialises an aggregate from the front of `items`, where inner braces may be left out.
@@ -148,6 +154,10 @@ impl<'a> Sema<'a> {
         while let [item, rest @ ..] = *items {
             if let Op::Designated(name, value) = item.op {
                 let Some(field) = fields.iter().position(|field| field.name == name) else {
+                    if name != sym::EMPTY && self.find_in_class(class, name, Want::Any)?.is_none() {
+                        let ty = self.class_type(class);
+                        return self.mistaken(Mistake::Designator(name, ty));
+                    }
                     return self.unknown_about("the designator '{}' was not understood", name);
                 };
                 (next, *items) = (bases + field, rest);
