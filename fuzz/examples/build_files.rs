@@ -12,7 +12,15 @@ use gfxlint::project::{Project, Provenance, Request, Source};
 use gfxlint_fuzz::decoded;
 use tempfile::TempDir;
 
-const FILES: [&str; 5] = ["CMakeLists.txt", "src/CMakeLists.txt", "flags.cmake", "setup.py", "config.h.in"];
+const FILES: [&str; 7] = [
+    "CMakeLists.txt",
+    "src/CMakeLists.txt",
+    "flags.cmake",
+    "setup.py",
+    "config.h.in",
+    "Makefile",
+    "rules.mk",
+];
 const SOURCE: &str = "src/k.hip";
 
 static CHECKOUT: LazyLock<TempDir> = LazyLock::new(|| {

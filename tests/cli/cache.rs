@@ -143,6 +143,14 @@ fn what_the_checkout_answers_is_noticed() {
 }
 
 #[test]
+fn an_edit_of_a_makefile_is_noticed() {
+    let source =
+        "__global__ void k(int *p) {\n#if DOT\n*p = __builtin_amdgcn_sdot4(*p, *p, 0, 0);\n#endif\n}\n";
+    let makefile = |value| format!("k: k.hip\n\thipcc -DDOT={value} -o k k.hip\n");
+    notices(&[("k.hip", source), ("Makefile", &makefile(0))], ".", ("Makefile", &makefile(1)));
+}
+
+#[test]
 fn what_assembly_includes_is_noticed() {
     let (files, dot) =
         ([("k.s", ".include \"a.inc\"\n"), ("a.inc", "s_nop 0\n")], "v_dot4_i32_i8 v0, v0, v0, v0\n");
