@@ -32,6 +32,8 @@ pub mod reach;
 
 pub mod rules;
 
+mod since;
+
 pub mod source;
 
 mod suggest;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The crate's modules. Each may use only those before it.
-const ORDER: &str = "suggest gpu_names options target_set source findings toolchain assembly headers preprocess \
+const ORDER: &str = "since suggest gpu_names options target_set source findings toolchain assembly headers preprocess \
                      syntax sema reach rules analysis explain project port output lsp verify cli";
 
 fn position(module: &str) -> Option<usize> {

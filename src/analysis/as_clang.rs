@@ -6,14 +6,9 @@ use crate::findings::{Code, Level};
 use crate::reach::{Graph, Link, VertexId};
 use crate::rules::problem::{Phase, Problem};
 use crate::sema::{Sema, function_name, last_part};
+use crate::since;
 use crate::syntax::Outline;
 use crate::syntax::ast::{Pos, Specifiers};
-
-/// The first version in which an OpenCL kernel's body waits for the end of the file.
-const DEFERS_OPENCL_KERNELS: u8 = 21;
-
-/// The first version that goes on generating code after a warning that counts as an error.
-const EMITS_PAST_RAISED_WARNINGS: u8 = 19;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Timing {
@@ -66,7 +61,7 @@ fn timing_in<'a>(sema: &Sema<'a>, graph: &Graph<'_, 'a>, id: VertexId, phase: Ph
     let vertex = graph.vertex(id);
     let is_deferred = vertex.is_kernel
         && sema.stream.dialect.is_opencl()
-        && sema.toolchain.version >= DEFERS_OPENCL_KERNELS;
+        && sema.toolchain.version >= since::DEFERS_OPENCL_KERNELS;
     match (phase, vertex.root) {
         (Phase::Semantic, _) if graph.function(id).is_some_and(|it| it.scope.in_template()) => {
             Timing::Instantiated
@@ -87,7 +82,7 @@ pub fn printed(
 ) -> Vec<Event> {
     let group = |at| outline.map_or(at, |outline| outline.top_level_group(at).start);
     let is_raised_warning =
-        |event: &Event| event.problem.group.is_some() && version >= EMITS_PAST_RAISED_WARNINGS;
+        |event: &Event| event.problem.group.is_some() && version >= since::EMITS_PAST_RAISED_WARNINGS;
     let errors =
         || events.iter().filter(|event| event.problem.level == Level::Error && !is_raised_warning(event));
     let first_semantic =
@@ -125,7 +120,8 @@ fn annotate<'a>(sema: &mut Sema<'a>, graph: &Graph<'_, 'a>, from: VertexId, even
 
 fn callers<'a>(sema: &Sema<'a>, graph: &Graph<'_, 'a>, from: VertexId) -> Vec<(Pos, String)> {
     let note = |(index, link): (usize, Link)| {
-        let start = if index > 0 && sema.toolchain.version >= 23 { "which is " } else { "" };
+        let start =
+            if index > 0 && sema.toolchain.version >= since::SAYS_WHICH_IS_CALLED { "which is " } else { "" };
         Some((link.at, format!("{start}called by '{}'", function_name(graph.function(link.from)?.name()))))
     };
     graph.chain(from).enumerate().map_while(note).collect()

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::counterpart::matrix_input;
 use crate::findings::Subject;
 use crate::options::Language;
+use crate::since;
 use crate::toolchain::{BUILTIN_PREFIX, Instruction, Target, Toolchain};
 
 #[derive(Debug, Deserialize, PartialEq, Eq)]
@@ -48,8 +49,10 @@ impl Recipe {
 
     fn fits(&self, toolchain: &Toolchain, target: &Target) -> bool {
         let Some(processor) = target.processor() else { return false };
-        // The sixth generation has no plain pointers, and Clang 21 has only part of a back end for gfx1250.
-        if processor.starts_with("gfx6") || processor == "gfx1250" && toolchain.version == 21 {
+        // The sixth generation has no plain pointers.
+        if processor.starts_with("gfx6")
+            || processor == "gfx1250" && toolchain.version < since::HAS_GFX1250_BACK_END
+        {
             return false;
         }
         let words = self.code.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');

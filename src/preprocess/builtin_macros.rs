@@ -12,6 +12,7 @@ use super::stretch::{EventKind, MacroRole};
 use super::substitute::push_escaped;
 use super::{Input, Limit};
 use crate::headers;
+use crate::since;
 use crate::source::{Loc, Symbol, TokenKind, sym};
 use crate::toolchain::{BUILTIN_PREFIX, Query};
 
@@ -26,7 +27,7 @@ pub fn builtin_macro_names(input: &Input<'_>) -> impl Iterator<Item = &'static s
     ALWAYS_DEFINED
         .split(' ')
         .chain([attribute])
-        .chain((input.toolchain.version >= 19).then_some("__has_embed"))
+        .chain((input.toolchain.version >= since::HAS_EMBED).then_some("__has_embed"))
 }
 
 impl Scanner<'_> {

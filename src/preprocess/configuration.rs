@@ -8,6 +8,7 @@ use super::Input;
 use super::binding::{Binding, Bindings, Class, Definition};
 use super::builtin_macros::builtin_macro_names;
 use crate::options::{CompileOptions, Inferred, Language};
+use crate::since;
 use crate::source::Symbol;
 use crate::source::lexicon::Lexicon;
 use crate::target_set::TargetSet;
@@ -62,7 +63,8 @@ impl Configuration {
             lexicon: Lexicon::new(dialect, input.toolchain.version),
             has_true_keyword: dialect.is_cpp() || dialect.is_opencl() || is_c && dialect.standard >= 2023,
             drops_comma_before_sole_variadic: dialect.gnu || !is_c,
-            deprecates_wave_size_macros: matches!(input.toolchain.version, 20 | 21),
+            deprecates_wave_size_macros: (since::DEPRECATES_WAVE_SIZE_MACROS..since::LACKS_WAVE_SIZE_MACROS)
+                .contains(&input.toolchain.version),
         }
     }
 }

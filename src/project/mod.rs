@@ -50,7 +50,7 @@ pub use config::{CONFIG_NAME, Config, Settings};
 pub use database::{DATABASE_NAME, Database, database_places};
 pub use discovery::{Provenance, Source, Sources, walk};
 pub use file_kind::FileKind;
-pub use flags::{Flags, is_amd_triple, language_named, split_command};
+pub use flags::{Flags, PORTABLE_TRIPLE, is_amd_triple, language_named, split_command};
 pub use gpus::{DEFAULT_GPUS, Gpu, GpuChoice};
 pub use levels::rule_named;
 pub use location::{Location, start_of_file};

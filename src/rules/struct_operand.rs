@@ -8,10 +8,9 @@
 //! then replace the struct by the vector that the instruction needs.
 
 use crate::sema::{BuiltinCall, Kind, Sema, Ty};
+use crate::since;
 
 const PAIR_BYTES: u64 = 4;
-/// The versions that call an intrinsic, which takes any type, where later ones emit `atomicrmw`.
-const USES_INTRINSIC: std::ops::RangeInclusive<u8> = 18..=19;
 
 /// Whether the optimiser makes the call valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +29,10 @@ pub fn repair<'a>(sema: &mut Sema<'a>, call: &BuiltinCall<'a>) -> Repair {
         return Repair::Never;
     }
     let (name, version) = (call.name.text(), sema.toolchain.version);
-    if USES_INTRINSIC.contains(&version) && !name.contains("_ds_") {
+    let uses_intrinsic = version < since::PACKED_ATOMICS_USE_ATOMICRMW;
+    if uses_intrinsic && version >= since::PACKED_ATOMICS_TAKE_ANY_TYPE && !name.contains("_ds_") {
         Repair::Always
-    } else if version <= *USES_INTRINSIC.end() {
+    } else if uses_intrinsic {
         Repair::Sometimes
     } else if !name.ends_with("v2bf16") {
         // Only the bfloat16 builtins cast their operand.

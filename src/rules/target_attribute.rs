@@ -7,15 +7,13 @@ use super::problem::{Phase, Problem};
 use super::warning_flags::IGNORED_ATTRIBUTES;
 use crate::findings::Code;
 use crate::sema::{Function, Sema, Side, target_text};
+use crate::since;
 use crate::source::{Symbol, TokenKind};
 use crate::syntax::ast::{BodyRef, Pos, TypeOrExpr};
 use crate::target_set::TargetSet;
 use crate::toolchain::{AttributeProblem, BUILTIN_PREFIX};
 
 pub const RULE: Rule = Rule::under(Code::CompileError, start);
-
-/// The first version that settles a function's features at any builtin in it.
-const SETTLES_FEATURES_EARLY: u8 = 20;
 
 struct TargetAttributes {
     sites: Vec<Pos>,
@@ -86,7 +84,7 @@ impl Check<'_> for TargetAttributes {
 /// When Clang is sure to work out the function's features.
 fn settling_phase<'a>(sema: &Sema<'a>, function: &Function<'a>) -> Option<Phase> {
     let mut tokens = sema.tokens(function.declared.decl.span).iter();
-    let is_early = sema.toolchain.version >= SETTLES_FEATURES_EARLY
+    let is_early = sema.toolchain.version >= since::SETTLES_FEATURES_EARLY
         && !function.scope.in_template()
         && tokens.any(|token| token.sym.text().starts_with(BUILTIN_PREFIX));
     let is_emitted = function.is_always_emitted()

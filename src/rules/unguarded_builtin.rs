@@ -12,15 +12,13 @@ use super::typed_code::{Piece, TypedCode};
 use crate::findings::{Code, Subject};
 use crate::reach::{Use, Used};
 use crate::sema::{BuiltinCall, Node, Op, Sema, last_part, without_parens};
+use crate::since;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{ExprKind, Pos, Span, StmtKind};
 use crate::target_set::TargetSet;
 use crate::toolchain::{FeatureSet, NO_PROCESSOR};
 
 pub const RULE: Rule = Rule::under(Code::MissingFeature, start);
-
-/// The first version that demands a guard. Before it, any builtin that the target has may be called.
-const DEMANDS_GUARDS: u8 = 23;
 
 #[derive(Clone)]
 enum Predicate {
@@ -47,7 +45,7 @@ struct UnguardedBuiltins {
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     let program = file.program;
     let portable = TargetSet::all(program.targets.len()).filter(|index| program.targets[index].is_portable());
-    let applies = !portable.is_empty() && program.toolchain.version >= DEMANDS_GUARDS;
+    let applies = !portable.is_empty() && program.toolchain.version >= since::DEMANDS_GUARDS;
     let mut sites = if applies { file.builtins().to_vec() } else { Vec::new() };
     // The headers that come with such a Clang guard their calls, which the stand-ins for all releases cannot.
     sites.retain(|&at| !program.unit.used_stand_ins || !program.unit.in_system_header(at));

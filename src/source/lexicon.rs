@@ -1,6 +1,7 @@
 //! The ways in which dialects split text into tokens differently.
 
 use crate::options::{Dialect, Language};
+use crate::since;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lexicon {
@@ -15,10 +16,9 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn new(dialect: Dialect, clang_version: u8) -> Self {
-        const FIRST_WITH_RAW_STRINGS_IN_C: u8 = 19;
         let newest = Self::from(dialect);
         Self {
-            raw_strings: newest.raw_strings && (newest.cpp || clang_version >= FIRST_WITH_RAW_STRINGS_IN_C),
+            raw_strings: newest.raw_strings && (newest.cpp || clang_version >= since::HAS_RAW_STRINGS_IN_C),
             ..newest
         }
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::table::{Table, embedded};
 use super::{Target, Toolchain};
 use crate::options::CompileOptions;
+use crate::since;
 
 static QUERIES: Table<8> = embedded!("queries");
 
@@ -73,8 +74,10 @@ impl Toolchain {
     /// The value of `__has_builtin(name)`, for any name.
     pub fn has_builtin(&self, name: &str, target: &Target, options: &CompileOptions) -> bool {
         match self.builtin(name) {
-            // The host sees the builtins of the device until Clang 22, but none of its features.
-            Some(builtin) if options.hip_host_side => self.version < 22 && builtin.features.is_empty(),
+            // A host that sees the builtins of the GPU still has none of its features.
+            Some(builtin) if options.hip_host_side => {
+                self.version < since::HIDES_BUILTINS_FROM_HOST && builtin.features.is_empty()
+            }
             Some(builtin) => builtin.features.satisfied_by(&target.features),
             None => self.query(Query::Builtin, name, options) != 0,
         }

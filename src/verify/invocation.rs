@@ -6,17 +6,9 @@ use anyhow::{Result, bail};
 
 use super::directives::KINDS;
 use crate::options::{CompileOptions, Language};
-use crate::project::{FileKind, Flags, is_amd_triple, language_named};
+use crate::project::{FileKind, Flags, PORTABLE_TRIPLE, is_amd_triple, language_named};
+use crate::since;
 use crate::toolchain::{NO_PROCESSOR, PORTABLE, Target, TargetError, Toolchain};
-
-/// Code for this triple is compiled for a GPU only when it is loaded.
-const PORTABLE_TRIPLE: &str = "spirv64-amd-amdhsa";
-/// The first version with [`PORTABLE_TRIPLE`].
-const HAS_PORTABLE_TRIPLE: u8 = 19;
-/// The first version with triples that start with `amdgpu`.
-const HAS_AMDGPU_TRIPLES: u8 = 23;
-/// The first version that refuses two of [`ACTIONS`].
-const TAKES_ONE_ACTION: u8 = 19;
 
 const ACTIONS: [&str; 12] = [
     "-E",
@@ -90,7 +82,7 @@ impl Invocation {
         options.hip_host_side = language == Language::Hip && !options.plain_cpp && !flags.device_side;
         let has_builtins = |triple: &Option<String>| {
             triple.as_deref().is_some_and(|triple| {
-                is_amd_triple(triple) || triple == PORTABLE_TRIPLE && version >= HAS_PORTABLE_TRIPLE
+                is_amd_triple(triple) || triple == PORTABLE_TRIPLE && version >= since::HAS_PORTABLE_TRIPLE
             })
         };
         let is_host_of_gpu = options.hip_host_side && has_builtins(&flags.aux_triple);
@@ -120,12 +112,12 @@ impl Invocation {
     /// Fails, in Clang's words, if Clang refuses the flags.
     pub(super) fn target(&self, toolchain: &Toolchain) -> Result<Target, String> {
         let flags = &self.flags;
-        if toolchain.version >= TAKES_ONE_ACTION {
+        if toolchain.version >= since::TAKES_ONE_ACTION {
             self.require_one_action()?;
         }
         self.require_valid_verify_flags()?;
         let mut triples = flags.triple.iter().chain(&flags.aux_triple);
-        if toolchain.version < HAS_AMDGPU_TRIPLES
+        if toolchain.version < since::HAS_AMDGPU_TRIPLES
             && let Some(unknown) = triples.find(|triple| triple.starts_with("amdgpu"))
         {
             return Err(format!("unknown target triple '{unknown}'"));

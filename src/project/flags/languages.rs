@@ -1,6 +1,7 @@
 //! The names of languages and their standards.
 
 use crate::options::{CompileOptions, Dialect, Host, Language};
+use crate::since;
 
 /// The language that `-x` names, if it is one of ours. C++ and CUDA are read as HIP, and `rocm` is what Bazel's
 /// compiler wrappers call it.
@@ -89,7 +90,9 @@ impl Standard {
 /// What the driver picks when no standard is named.
 pub fn default_dialect(options: &CompileOptions, clang: u8) -> Dialect {
     let usual = Dialect::default_for(options.dialect.language);
-    if usual.is_cpp() && (options.host == Host::Msvc || !options.plain_cpp && clang == 16) {
+    if usual.is_cpp()
+        && (options.host == Host::Msvc || !options.plain_cpp && clang < since::HIP_DEFAULTS_TO_CPP17)
+    {
         Dialect { standard: 2014, gnu: false, ..usual }
     } else {
         usual

@@ -24,11 +24,10 @@ pub use windows::{Relocation, is_absolute_on_windows};
 
 use crate::analysis::Action;
 use crate::options::{CompileOptions, Dialect, Host, Language};
+use crate::since;
 use crate::toolchain::{PORTABLE, TargetError};
 
-const PORTABLE_TRIPLE: &str = "spirv64-amd-amdhsa";
-/// The first version that passes over an empty item in a list of GPUs.
-const TAKES_TRAILING_COMMA: u8 = 21;
+pub const PORTABLE_TRIPLE: &str = "spirv64-amd-amdhsa";
 
 /// What a command line says, as far as it was read. Later flags apply on top of earlier ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -238,7 +237,7 @@ impl Flags {
 
     /// Fails, in Clang's words, if this version's driver refuses the flags.
     pub fn options_under(&self, language: Language, clang: u8) -> Result<CompileOptions, String> {
-        if self.offload.has_empty_arch && clang < TAKES_TRAILING_COMMA {
+        if self.offload.has_empty_arch && clang < since::TAKES_TRAILING_COMMA {
             return Err(TargetError::InvalidTargetId(String::new()).to_string());
         }
         let mut options = self.options(language);

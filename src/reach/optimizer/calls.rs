@@ -7,15 +7,13 @@ use smallvec::{SmallVec, smallvec};
 use super::lower::{Frame, Lowering, Point};
 use super::term::{Form, TermId};
 use crate::sema::{Call, Env, Function, Node, Op, Ty, Unresolved, Value, address, has_attribute};
+use crate::since;
 use crate::source::{Symbol, TokenKind, sym};
 use crate::syntax::ast::{Span, Specifiers, Stmt, StmtKind};
 use crate::target_set::TargetSet;
 
 /// Up to how many tokens LLVM inlines a function for a GPU wherever it is called.
 const SMALL_FUNCTION: u32 = 400;
-
-/// The first version whose optimiser knows the wave size. Before it, only instruction selection does.
-const FOLDS_WAVE_SIZE: u8 = 20;
 
 /// The least that any language allows in a work-group unless the kernel says otherwise.
 const WORK_GROUP_SIZE: i128 = 256;
@@ -27,7 +25,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             Op::Builtin(call) if call.name.text().ends_with("_wavefrontsize") => match self.wave_size() {
                 Some(size) => {
                     let size = self.terms.add(Form::Constant(Value::Int(size)), node.ty);
-                    if self.sema.toolchain.version >= FOLDS_WAVE_SIZE {
+                    if self.sema.toolchain.version >= since::FOLDS_WAVE_SIZE {
                         size
                     } else {
                         self.terms.sometimes(size)

@@ -10,6 +10,7 @@ use crate::findings::Code;
 use crate::rules::problem::Phase;
 use crate::rules::warning_flags::ATOMIC_MEMORY_ORDERING;
 use crate::sema::{Op, Space, without_parens};
+use crate::since;
 use crate::syntax::ast::ExprKind;
 
 /// The values of `__ATOMIC_*`.
@@ -21,11 +22,6 @@ const SEQ_CST: i128 = 5;
 
 /// The values of `__MEMORY_SCOPE_*`.
 const MEMORY_SCOPES: RangeInclusive<i128> = 0..=5;
-
-/// The first version whose back end has the scope "cluster".
-const HAS_CLUSTERS: u8 = 22;
-/// The first version in which builtins other than the cooperative atomics need a global pointer.
-const SHARES_THE_POINTER_CHECK: u8 = 23;
 
 const NOT_A_STRING: &str = "expression is not a string literal";
 
@@ -153,7 +149,7 @@ impl Check<'_, '_> {
 
     fn global_pointer(&mut self) -> Step {
         let space = self.parameter_type(0).pointee().ok_or(Stop)?.quals.space;
-        let is_shared_check = self.version() >= SHARES_THE_POINTER_CHECK;
+        let is_shared_check = self.version() >= since::DEMANDS_GLOBAL_POINTERS;
         let default_is_private =
             self.sema.stream.dialect.is_opencl() && !self.sema.has_generic_space && !is_shared_check;
         let is_private = space == Space::Default && default_is_private;
@@ -178,7 +174,7 @@ impl Check<'_, '_> {
 fn is_known_scope(name: &str, version: u8) -> bool {
     match name.strip_suffix("-one-as").unwrap_or(name) {
         "singlethread" | "wavefront" | "workgroup" | "agent" => true,
-        "cluster" => version >= HAS_CLUSTERS,
+        "cluster" => version >= since::HAS_CLUSTERS,
         _ => matches!(name, "" | "one-as"),
     }
 }

@@ -3,16 +3,8 @@
 use super::constant_forms::is_constant_in_c;
 use crate::options::LaxVectors;
 use crate::sema::{Env, Kind, Node, Op, Res, Sema, Space, Ty, Value, VectorKind, without_parens};
+use crate::since;
 use crate::syntax::ast::{Expr, ExprKind, OpenClSpace, Scalar};
-
-/// The first version in which OpenCL passes vectors of `half` for those of `_Float16`.
-const MIXES_HALF_VECTORS: u8 = 22;
-/// The first version that tries to fill a vector with a complex number.
-const SPREADS_COMPLEX_NUMBERS: u8 = 23;
-/// The first version that minds a pointee's sign before its qualifiers.
-const SIGN_COMES_FIRST: u8 = 21;
-/// The first version in which the flat address space holds the other numbered ones, which only the GPU knows.
-const FLAT_HOLDS_OTHERS: u8 = 20;
 
 /// The GPU's numbers for its address spaces.
 pub const FLAT: u8 = 0;
@@ -61,7 +53,7 @@ pub fn fit<'a>(sema: &mut Sema<'a>, argument: Argument<'a>, from: Ty<'a>, to: Ty
         // What is wrong with these is found later, with the other lossy conversions.
         (Kind::Complex(_), Kind::Scalar(_)) => Fit::Fits,
         (Kind::Complex(_), Kind::Vector(_, _, VectorKind::Ext)) => {
-            verdict(sema.toolchain.version >= SPREADS_COMPLEX_NUMBERS)
+            verdict(sema.toolchain.version >= since::SPREADS_COMPLEX_NUMBERS)
         }
         (Kind::Pointer(_), _) if to.is_integer() => Fit::PointerToInteger,
         (_, Kind::Pointer(_)) if from.is_integer() || from.is_enum() => Fit::IntegerToPointer,
@@ -81,7 +73,7 @@ fn vector_fits<'a>(sema: &mut Sema<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, boo
         && [a, b].iter().all(|element| element.is(Scalar::Half) || element.is(Scalar::Float16))
         && a_count == b_count
         && sema.stream.dialect.is_opencl()
-        && sema.toolchain.version >= MIXES_HALF_VECTORS
+        && sema.toolchain.version >= since::MIXES_HALF_VECTORS
     {
         return Ok(true);
     }
@@ -145,7 +137,7 @@ fn pointer_fit<'a>(sema: &mut Sema<'a>, from: Ty<'a>, to: Ty<'a>) -> Res<'a, Fit
     if unsigned_form(from).is_none() || unsigned_form(from) != unsigned_form(to) {
         return Ok(Fit::OtherPointee);
     }
-    let sign_comes_first = by_qualifiers == Fit::Fits || sema.toolchain.version >= SIGN_COMES_FIRST;
+    let sign_comes_first = by_qualifiers == Fit::Fits || sema.toolchain.version >= since::SIGN_COMES_FIRST;
     Ok(if sign_comes_first { Fit::OtherSign } else { by_qualifiers })
 }
 
@@ -174,7 +166,7 @@ pub fn holds_space(sema: &Sema<'_>, outer: Space, inner: Space) -> bool {
         (Space::Default, Space::Hip(_)) => true,
         (Space::Default | Space::Numbered(FLAT), Space::Numbered(number)) => {
             !sema.options.hip_host_side
-                && sema.toolchain.version >= FLAT_HOLDS_OTHERS
+                && sema.toolchain.version >= since::FLAT_HOLDS_OTHERS
                 && [FLAT, GLOBAL, LOCAL, CONSTANT, PRIVATE].contains(&number)
         }
         _ => false,

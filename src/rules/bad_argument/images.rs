@@ -4,9 +4,8 @@ use super::fit::lanes;
 use super::{Check, Step, Stop};
 use crate::findings::Code;
 use crate::sema::function_name;
+use crate::since;
 
-/// The first version that looks at the value of the mask of channels.
-const CHECKS_THE_MASK: u8 = 23;
 const ALL_CHANNELS: i128 = 0b1111;
 
 impl Check<'_, '_> {
@@ -36,7 +35,7 @@ impl Check<'_, '_> {
     fn image_immediates(&mut self) -> Step {
         let is_store = self.builtin.short_name().starts_with("image_store");
         let mask_index = usize::from(is_store);
-        if self.version() < CHECKS_THE_MASK {
+        if self.version() < since::CHECKS_IMAGE_MASK {
             self.require_constant(mask_index)?;
         } else if let Some(mask) = self.require_within(mask_index, 0..=ALL_CHANNELS)?
             && !is_store

@@ -4,11 +4,9 @@ use super::{Check, Step};
 use crate::findings::Code;
 use crate::rules::problem::{Phase, Problem};
 use crate::sema::Side;
+use crate::since;
 use crate::syntax::ast::Pos;
 use crate::target_set::TargetSet;
-
-/// The first version that keeps some problems to itself until their function is compiled for the GPU.
-const HOLDS_BACK_PROBLEMS: u8 = 22;
 
 impl Check<'_, '_> {
     /// On the host's side of a compile, no builtin may be in a function that is emitted there.
@@ -48,7 +46,7 @@ impl Check<'_, '_> {
     }
 
     fn phase_for_device(&self) -> Option<Phase> {
-        if self.version() < HOLDS_BACK_PROBLEMS {
+        if self.version() < since::DEFERS_DEVICE_PROBLEMS {
             return Some(Phase::Semantic);
         }
         if self.sema.options.hip_host_side {

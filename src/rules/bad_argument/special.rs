@@ -4,17 +4,9 @@ use super::atomics::Access;
 use super::constants::Constant;
 use super::{Check, Step, Stop};
 use crate::rules::warning_flags::UNNAMED;
+use crate::since;
 use crate::syntax::ast::Scalar;
 use crate::target_set::TargetSet;
-
-/// The first version that limits the operand of `s_setreg`, and the flags of [`WITHOUT_NEGATION`].
-const LIMITS_MORE_IMMEDIATES: u8 = 23;
-/// The first version in which the monitor loads take a memory order and a scope.
-const ORDERS_MONITOR_LOADS: u8 = 23;
-/// The first version with copies of 12 and 16 bytes to LDS.
-const HAS_WIDE_COPIES: u8 = 20;
-/// The first version that waits for an instantiation before it reads the size of a copy.
-const WAITS_FOR_THE_SIZE: u8 = 23;
 
 /// The matrix builtins whose flags for negating an operand must be off.
 const WITHOUT_NEGATION: [&str; 6] = [
@@ -37,19 +29,25 @@ impl Check<'_, '_> {
             "fence" => self.fence(),
             "processor_is" => self.processor_is(),
             "is_invocable" => self.is_invocable(),
-            "s_setreg" if version >= LIMITS_MORE_IMMEDIATES => self.require_within(0, 0..=0xffff).map(drop),
+            "s_setreg" if version >= since::LIMITS_MORE_IMMEDIATES => {
+                self.require_within(0, 0..=0xffff).map(drop)
+            }
             "s_wait_event" => self.event_mask(),
             "wmma_i32_16x16x64_iu8" | "swmmac_i32_16x16x128_iu8" => self.optional_clamp(),
             "load_to_lds" | "load_async_to_lds" => self.copy_size(),
             _ if name.ends_with("_load_lds") || name.ends_with("_load_async_lds") => self.copy_size(),
-            _ if version >= LIMITS_MORE_IMMEDIATES && WITHOUT_NEGATION.contains(&name) => self.no_negation(),
+            _ if version >= since::LIMITS_MORE_IMMEDIATES && WITHOUT_NEGATION.contains(&name) => {
+                self.no_negation()
+            }
             _ if starts(&["atomic_inc", "atomic_dec"]) => self.increment(),
             _ if is_unchecked && name.contains("_atomic_") => self.unchecked_atomic(),
             _ if starts(&["cvt_scale_pk"]) => self.require_within(2, 0..=15).map(drop),
             _ if starts(&["cooperative_atomic_load"]) => self.cooperative_atomic(Access::Load),
             _ if starts(&["cooperative_atomic_store"]) => self.cooperative_atomic(Access::Store),
             _ if starts(&["av_load", "av_store"]) => self.scoped_access(),
-            _ if name.contains("_load_monitor_") && version >= ORDERS_MONITOR_LOADS => self.monitor_load(),
+            _ if name.contains("_load_monitor_") && version >= since::ORDERS_MONITOR_LOADS => {
+                self.monitor_load()
+            }
             _ if starts(&["image_load", "image_sample", "image_store", "image_gather"]) => self.image(),
             _ => Ok(()),
         }
@@ -80,7 +78,7 @@ impl Check<'_, '_> {
             // Unconverted, `true` is read as a signed bit.
             Constant::Is(1) if self.builtin.has_custom_type_check() && node.ty.is(Scalar::Bool) => -1,
             Constant::Is(size) => size,
-            Constant::Dependent if self.version() < WAITS_FOR_THE_SIZE => {
+            Constant::Dependent if self.version() < since::DEFERS_COPY_SIZE => {
                 // Clang goes on as if the size were 0.
                 let (Ok(()) | Err(Stop)) = self.reject_as_constant_expression(SIZE);
                 0
@@ -90,7 +88,7 @@ impl Check<'_, '_> {
         if [1, 2, 4].contains(&size) {
             return Ok(());
         }
-        let wide = if self.version() >= HAS_WIDE_COPIES {
+        let wide = if self.version() >= since::HAS_WIDE_COPIES {
             self.targets_with("gfx950-insts")
         } else {
             TargetSet::default()

@@ -5,15 +5,9 @@ use super::{Check, Step};
 use crate::findings::Level;
 use crate::rules::warning_flags as flags;
 use crate::sema::{Alias, Kind, Node, Op, Quals, Space, Ty, Value, last_part, without_parens};
+use crate::since;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{ExprKind, Scalar};
-
-/// The first version in which a pointer to another type is an error in C.
-const REFUSES_OTHER_POINTEES: u8 = 22;
-/// The first version that casts a pointer to its parameter's address space on the host's side too.
-const CASTS_ON_THE_HOST: u8 = 22;
-/// The first version that calls the type of `sizeof` by a name.
-const NAMES_SIZE_TYPE: u8 = 22;
 
 impl<'a> Check<'_, 'a> {
     pub(super) fn types(&mut self) -> Step {
@@ -58,8 +52,8 @@ impl<'a> Check<'_, 'a> {
     /// HIP casts a plain pointer, though not an array, to the parameter's address space.
     fn cast_into_space(&mut self, from: Ty<'a>, to: Ty<'a>) -> Option<Ty<'a>> {
         let (pointee, space) = (from.pointee()?, to.pointee()?.quals.space);
-        let casts =
-            self.sema.is_hip && (!self.sema.options.hip_host_side || self.version() >= CASTS_ON_THE_HOST);
+        let casts = self.sema.is_hip
+            && (!self.sema.options.hip_host_side || self.version() >= since::CASTS_POINTERS_ON_HOST);
         let own = pointee.quals.space;
         let is_compatible = own == Space::Default || space_number(own) == space_number(space);
         if !casts || space == Space::Default || !is_compatible {
@@ -109,8 +103,11 @@ impl<'a> Check<'_, 'a> {
                 (Level::Error, flags::INT_CONVERSION, message)
             }
             Fit::OtherPointee => {
-                let level =
-                    if self.version() >= REFUSES_OTHER_POINTEES { Level::Error } else { Level::Warning };
+                let level = if self.version() >= since::REFUSES_OTHER_POINTEES {
+                    Level::Error
+                } else {
+                    Level::Warning
+                };
                 (
                     level,
                     flags::INCOMPATIBLE_POINTER_TYPES,
@@ -134,7 +131,7 @@ impl<'a> Check<'_, 'a> {
     /// An argument's type, with the name that Clang gives that of a swizzle or of `sizeof`.
     pub(super) fn quoted(&mut self, argument: Argument<'a>, ty: Ty<'a>) -> String {
         let named = match without_parens(argument.syntax).kind {
-            ExprKind::SizeOf(_) if self.version() >= NAMES_SIZE_TYPE => {
+            ExprKind::SizeOf(_) if self.version() >= since::NAMES_SIZE_TYPE => {
                 Some(self.sema.types.aliased(Alias {
                     name: Symbol::identifier("__size_t"),
                     meaning: ty,

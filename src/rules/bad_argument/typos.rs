@@ -7,11 +7,9 @@ use crate::rules::check::{Output, WrittenCall};
 use crate::rules::problem::Problem;
 use crate::rules::{unknown_builtin, warning_flags};
 use crate::sema::{BuiltinCall, Sema};
+use crate::since;
 use crate::source::Symbol;
 use crate::syntax::ast::{Pos, Span};
-
-/// The first version in which a suggestion alone does not declare a builtin beforehand.
-const NOTES_ONLY_EARLIER_USES: u8 = 19;
 
 #[derive(Default)]
 pub struct Typos {
@@ -56,7 +54,7 @@ impl Typos {
         let Some(meant) = meant else { return out.problems.push(problem) };
         problem.message = unknown_builtin::misspelt(name, meant);
         let declared_at = *self.first_uses.entry(Symbol::identifier(&meant.name)).or_insert(call.at);
-        if declared_at != call.at || toolchain.version < NOTES_ONLY_EARLIER_USES {
+        if declared_at != call.at || toolchain.version < since::NOTES_ONLY_EARLIER_USES {
             problem.notes.push((declared_at, format!("'{}' declared here", meant.name)));
         }
         let corrected = check_against(sema, call, meant).problems;

@@ -1,12 +1,10 @@
 //! The result types of the compiler's other functions.
 
 use crate::sema::{Env, Kind, Node, Op, Res, Sema, VectorKind};
+use crate::since;
 use crate::source::Symbol;
 use crate::syntax::ast::{Expr, NamePart, Scalar, Span};
 use crate::toolchain::BUILTIN_PREFIX;
-
-/// The first version in which a shuffle to another length still gives an `ext_vector_type` vector.
-const SHUFFLE_KEEPS_VECTOR_KIND: u8 = 22;
 
 const GENERIC_PREFIXES: [&str; 6] =
     ["__builtin_", "__atomic_", "__hip_atomic_", "__scoped_atomic_", "__opencl_atomic_", "__sync_"];
@@ -59,8 +57,8 @@ impl<'a> Sema<'a> {
             ("shufflevector", Some(ty))
                 if let (Kind::Vector(element, count, kind), 3..) = (ty.kind(), args.len()) =>
             {
-                let keeps_kind =
-                    self.toolchain.version >= SHUFFLE_KEEPS_VECTOR_KIND || args.len() - 2 == count as usize;
+                let keeps_kind = self.toolchain.version >= since::SHUFFLE_KEEPS_VECTOR_KIND
+                    || args.len() - 2 == count as usize;
                 let kind = if keeps_kind { kind } else { VectorKind::Sized };
                 self.vector_type(element, args.len() as i128 - 2, kind)?
             }
