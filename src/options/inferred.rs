@@ -38,6 +38,12 @@ impl CompileOptions {
         *is_lone_header || *lacks_command && checkout.as_ref().is_some_and(|it| it.0.is_included(main))
     }
 
+    /// Whether a name is a macro of the build files, which no compile command stands in for.
+    pub fn is_left_to_build(&self, name: &str) -> bool {
+        let Inferred { checkout, lacks_command, .. } = &self.inferred;
+        *lacks_command && checkout.as_ref().is_some_and(|it| it.0.build_mentions(name))
+    }
+
     /// Whether the last flag about a macro is a `-D`.
     pub fn defines_macro(&self, name: &str) -> bool {
         matches!(self.last_flag_about(name), Some(MacroFlag::Define(_)))

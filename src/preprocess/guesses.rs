@@ -136,10 +136,12 @@ impl Unit {
             return Some(Definer::MissingHeader);
         }
         self.definer(test, options).or_else(|| {
-            let checkout = options.inferred.checkout.as_ref().filter(|_| options.inferred.lacks_command)?;
-            if self.defines(test.name) {
+            // A library's private header asks for a macro that its public ones define.
+            let is_public_mark = options.inferred.is_lone_header
+                && !self.file_of(test.span).defined_names(self.lexicon).contains(&test.name);
+            if !options.inferred.lacks_command || self.defines(test.name) && !is_public_mark {
                 None
-            } else if checkout.0.build_mentions(name) {
+            } else if options.is_left_to_build(name) {
                 Some(Definer::Build)
             } else {
                 (!is_reserved(test.name) && options.may_have_includer(&self.files[0].path))

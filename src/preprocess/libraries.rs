@@ -28,8 +28,22 @@ pub fn may_have_gpu_code(header: &str, has_stand_in: bool) -> bool {
     if has_stand_in {
         lists(DEVICE_LIBRARIES, &library)
     } else {
-        !lists(PORTABLE_LIBRARIES, &library) && !header.ends_with(".pb.h")
+        !lists(PORTABLE_LIBRARIES, &library) && !header.ends_with(".pb.h") && !is_export_header(header)
     }
+}
+
+/// CMake writes a `mylib_export.h` with the macros for a shared library's visibility.
+fn is_export_header(header: &str) -> bool {
+    let stem = header.rsplit_once('.').map_or(header, |(stem, _)| stem).to_ascii_lowercase();
+    matches!(stem.rsplit(['/', '_', '-']).next(), Some("export" | "exports"))
+}
+
+/// `rocsparse_mat_descr` is named after `rocsparse/rocsparse.h`, and `rocwmma` after `rocwmma/rocwmma.hpp`.
+pub fn is_named_after(name: &str, header: &str) -> bool {
+    let library = library_of(header);
+    let Some((start, rest)) = name.split_at_checked(library.len()) else { return false };
+    // HIP's own prefix is also that of many projects' names.
+    library != "hip" && start.eq_ignore_ascii_case(&library) && !rest.starts_with(char::is_lowercase)
 }
 
 pub fn is_portable_namespace(name: &str) -> bool {

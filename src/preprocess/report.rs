@@ -1,11 +1,13 @@
 //! Turns what happened in a unit's stretches into findings.
 
+use super::guesses::Definer;
 use super::libraries::may_have_gpu_code;
 use super::stretch::{Event, EventKind, Include};
 use super::unit::{Missing, Unit};
 use super::{Input, hidden_code, stale_guard};
 use crate::findings::{Code, Effect, Finding, Level, Note};
 use crate::options::Located;
+use crate::source::Place;
 
 pub fn add_findings(unit: &mut Unit, input: &Input<'_>) {
     let mut reporter = Reporter {
@@ -13,6 +15,7 @@ pub fn add_findings(unit: &mut Unit, input: &Input<'_>) {
         stale_guards: stale_guard::Checker::new(unit, input),
         is_hip: input.options.dialect.is_cpp() && !input.options.plain_cpp,
         has_host_code: input.options.openmp_offload,
+        is_lone_header: input.options.inferred.is_lone_header,
         findings: Vec::new(),
         clang_warnings: Vec::new(),
         deprecations: Vec::new(),
@@ -40,6 +43,7 @@ struct Reporter<'a> {
     stale_guards: stale_guard::Checker<'a>,
     is_hip: bool,
     has_host_code: bool,
+    is_lone_header: bool,
     findings: Vec<Finding>,
     clang_warnings: Vec<Finding>,
     deprecations: Vec<Finding>,
@@ -51,6 +55,11 @@ impl Reporter<'_> {
         let warning = |code, message| Finding::new(code, Level::Warning, message, origin(), event.targets);
         match &event.kind {
             EventKind::Skipped { .. } | EventKind::Undefined(..) => {}
+            // What a macro's arguments expand to may be up to the includer.
+            EventKind::Error(message) if self.is_lone_header && is_macro_use(&origin().place) => {
+                let message = format!("may fail, depending on macros from {}: {message}", Definer::Includer);
+                self.findings.push(warning(Code::Undecided, message));
+            }
             EventKind::Error(message) => {
                 let message = message.to_string();
                 self.findings.push(Finding::new(
@@ -119,6 +128,13 @@ impl Reporter<'_> {
         }
         self.findings.push(finding);
     }
+}
+
+/// Whether a place is at a name that stands outside any directive.
+fn is_macro_use(place: &Place) -> bool {
+    let (before, rest) = place.file.text.split_at(place.range.start as usize);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    rest.starts_with(|it: char| it.is_alphabetic() || it == '_') && !line.trim_start().starts_with('#')
 }
 
 /// One finding for all the targets, and all the inclusions of a file, that share it.

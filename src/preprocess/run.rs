@@ -139,11 +139,16 @@ impl Run<'_> {
     }
 
     fn list_tests(&mut self) {
-        let Self { unit, macros, .. } = self;
+        let Self { unit, macros, environment, .. } = self;
+        // An includer may define earlier what the header's own includes define later.
+        let is_lone_header = environment.input.options.inferred.is_lone_header;
         for (span, stretch) in unit.spans.iter().map(|span| &span.stretch).enumerate() {
             for event in &stretch.events {
                 let EventKind::Undefined(name, role) = event.kind else { continue };
-                let targets = event.targets - macros.peek(name).defined_for(event.targets);
+                let mut targets = event.targets;
+                if !(is_lone_header && !stretch.end.is_system && unit.defines(name)) {
+                    targets = targets - macros.peek(name).defined_for(targets);
+                }
                 if !targets.is_empty() {
                     unit.tests.push(Test { name, role, span, at: event.at, targets });
                 }

@@ -125,11 +125,15 @@ impl Unit {
 
     /// Whether a header that was not read, with or without a stand-in, can have GPU code.
     pub fn lacks_gpu_library(&self) -> bool {
-        let is_hosts = |missing: &Missing| {
-            let include = self.spans[missing.span].stretch.include.as_ref();
-            !include.is_some_and(|it| may_have_gpu_code(it.header.name.text(), missing.has_stand_in))
-        };
-        !self.missing.iter().all(is_hosts)
+        self.unread_headers().any(|(_, may_have_gpu_code)| may_have_gpu_code)
+    }
+
+    /// The name of each header that was not found or has a stand-in, and whether it can have GPU code.
+    pub fn unread_headers(&self) -> impl Iterator<Item = (&'static str, bool)> {
+        self.missing.iter().filter_map(|missing| {
+            let name = self.spans[missing.span].stretch.include.as_ref()?.header.name.text();
+            Some((name, may_have_gpu_code(name, missing.has_stand_in)))
+        })
     }
 
     /// Takes back the latest tokens.

@@ -46,6 +46,8 @@ pub struct Sources {
     pub files: Vec<Source>,
     /// Why some folders, which may hold more, could not be read.
     pub failures: Vec<String>,
+    /// The files that are there only because they include a header that was given, the most telling first.
+    pub includers: Vec<PathBuf>,
 }
 
 impl Project {
@@ -59,16 +61,17 @@ impl Project {
         let listed = database.iter().flat_map(|database| database.files());
         let wanted = listed.filter(|path| !self.is_excluded(path, &config));
         let files = wanted.map(|path| Source::new(path, Provenance::Listed)).collect();
-        Ok(Sources { files, failures: Vec::new() })
+        Ok(Sources { files, ..Sources::default() })
     }
 
-    /// Replaces each folder by the sources in it, and adds to each header the sources that include it. A file that is given as [`Provenance::Found`] stays only if a
-    /// search of the working directory would have found it.
+    /// Replaces each folder by the sources in it, and adds to each header the sources that include it. A file that is
+    /// given as [`Provenance::Found`] stays only if a search of the working directory would have found it.
     pub fn sources_at(&self, given: Vec<Source>) -> Result<Sources> {
         let folders = given.iter().filter(|source| source.path.is_dir()).map(|source| absolute(&source.path));
         self.given_folders.get_or_init(|| folders.collect());
         let mut is_left_out = self.left_out_test();
         let mut sources = Sources::default();
+        let mut headers = Vec::new();
         for source in given {
             let path = &source.path;
             if source.text.is_none() {
@@ -78,13 +81,16 @@ impl Project {
                 self.add_folder(path, &mut sources)?;
             } else if source.provenance == Provenance::Named || !is_left_out(path) {
                 if FileKind::of(path).is_some_and(FileKind::is_header) {
-                    let includers =
-                        self.includers(path).into_iter().filter(|includer| !is_left_out(includer));
-                    sources.files.extend(includers.map(|includer| Source::new(includer, Provenance::Found)));
+                    headers.push(path.clone());
                 }
                 sources.files.push(source);
             }
         }
+        sources.includers = self.further_includers(&headers, &sources.files);
+        sources.includers.retain(|path| !is_left_out(path));
+        sources
+            .files
+            .extend(sources.includers.iter().map(|path| Source::new(path.clone(), Provenance::Found)));
         sources.files = in_order_once(sources.files);
         Ok(sources)
     }

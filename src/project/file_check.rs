@@ -17,9 +17,10 @@ use super::targets::Rejection;
 use super::trail::trail;
 use crate::analysis::Job;
 use crate::explain::Advisor;
-use crate::findings::{Code, Effect, Finding, Kernels, Level};
+use crate::findings::{Code, Effect, Finding, Kernels, Level, Report};
 use crate::preprocess;
-use crate::source::SourceFile;
+use crate::source::{Origin, SourceFile};
+use crate::target_set::TargetSet;
 
 const STAND_INS_NOTE: &str = "built-in declarations stood in for HIP or C++ headers that were not found; \
                               --rocm-path names the real ones";
@@ -77,7 +78,14 @@ impl<'a> FileCheck<'a> {
         for reviewer in &reviewers {
             add_coverage(&mut self.outcome.checked, reviewer.clang(), reviewer.gpus.iter().cloned());
         }
-        plan.jobs.iter().zip(reviewers).try_for_each(|(job, reviewer)| self.do_job(job, reviewer))
+        for (job, reviewer) in plan.jobs.iter().zip(reviewers) {
+            let report = match &plan.doubt {
+                Some(doubt) if job.options.inferred.literal.is_none() => undecided(job, doubt),
+                _ => self.analyse(job)?,
+            };
+            self.add_report(report, job, reviewer);
+        }
+        Ok(())
     }
 
     fn add_assumptions(&mut self, plan: &Plan) {
@@ -91,12 +99,15 @@ impl<'a> FileCheck<'a> {
         }
     }
 
-    fn do_job(&mut self, job: &Job, mut reviewer: Reviewer) -> Result<()> {
-        let report = (self.options.analyse)(job).map_err(|error| match error {
+    fn analyse(&self, job: &Job) -> Result<Report> {
+        (self.options.analyse)(job).map_err(|error| match error {
             // The heading names the file.
             preprocess::Error::Read { cause, included_at: None, .. } => anyhow!(cause),
             other => anyhow!(other),
-        })?;
+        })
+    }
+
+    fn add_report(&mut self, report: Report, job: &Job, mut reviewer: Reviewer) {
         let mut advisor = Advisor::new(job);
         for finding in report.findings {
             if let Some(finding) = reviewer.review(finding) {
@@ -118,9 +129,9 @@ impl<'a> FileCheck<'a> {
                 mark,
             });
         }
+        self.results.work += report.work;
         self.outcome.kernels.extend(report.kernels);
         self.headers.extend(report.files.into_iter().skip(1));
-        Ok(())
     }
 
     /// Clang gives these no place, so they stand at the start of the file.
@@ -174,4 +185,10 @@ impl<'a> FileCheck<'a> {
             self.outcome.obstacles.push(Obstacle { key: key.clone(), proven, clang, gpus, kernels });
         }
     }
+}
+
+fn undecided(job: &Job, doubt: &str) -> Report {
+    let (origin, targets) = (Origin::at(start_of_file(&job.path)), TargetSet::all(job.targets.len()));
+    let finding = Finding::new(Code::Undecided, Level::Warning, doubt.into(), origin, targets);
+    Report { findings: vec![finding], ..Report::default() }
 }

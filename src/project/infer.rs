@@ -81,8 +81,11 @@ impl Evidence<'_> {
             // Such macros choose among the features of the host's C library, unless the project tests them.
             let is_systems =
                 |name: &str| name.starts_with('_') && !name.starts_with("__HIP") && !tested.contains(name);
+            // The flag is meant for other sources if this one has a constant of that name.
+            let is_declared =
+                |name: &str| !tested.contains(name) && self.text.contains(&format!("int {name} ="));
             // The GPU that the build is for must not stand in for the one that is checked.
-            if name.is_some_and(|name| is_systems(name) || is_amd_name(name)) {
+            if name.is_some_and(|name| is_systems(name) || is_declared(name) || is_amd_name(name)) {
                 continue;
             }
             let is_notable = name.is_none_or(|name| tested.contains(name) || self.text.contains(name));
@@ -109,7 +112,10 @@ impl Evidence<'_> {
                 inference.add(&format!("-D{name}"), Some("which selects HIP".into()), given);
             }
         }
-        if self.reach.certain_files().iter().any(|file| file.digest.has_concepts) {
+        // Code that asks whether there are concepts does without them too.
+        let files =
+            if tested.contains("__cpp_concepts") { self.reach.certain_files() } else { &self.reach.files };
+        if files.iter().any(|file| file.digest.has_concepts) {
             inference.add("-std=gnu++20", Some("as the code has concepts".into()), given);
         }
         inference
@@ -147,8 +153,12 @@ impl Evidence<'_> {
 
     /// Whether the build translates CUDA's names to HIP's.
     pub fn is_hipified(&self) -> bool {
-        let mut includes = self.reach.files.iter().flat_map(|file| &file.digest.includes);
-        self.recipe.hipifies || includes.any(|line| is_pytorch_header(&line.name))
+        let includes = |is_header: fn(&str) -> bool| {
+            self.reach.files.iter().flat_map(|file| &file.digest.includes).any(|line| is_header(&line.name))
+        };
+        let is_loaded =
+            || self.reach.files.first().is_some_and(|source| self.checkout.pytorch_loads(&source.path));
+        self.recipe.hipifies || includes(is_pytorch_header) || includes(is_cuda_header) && is_loaded()
     }
 
     /// Whether no build for AMD's GPUs could compile the source, and none is meant to.

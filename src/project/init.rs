@@ -45,8 +45,10 @@ impl Project {
             by_files.entry((*files != checked, files)).or_default().push(flag);
         }
         for ((is_partial, files), flags) in by_files {
-            let paths =
-                || list(patterns(files, &checked).iter().map(|pattern| format!("/{}", relative(pattern))));
+            let paths = || {
+                let patterns = patterns(files, &checked);
+                long_list(&Vec::from_iter(patterns.iter().map(|pattern| format!("/{}", relative(pattern)))))
+            };
             let heading =
                 if is_partial { format!("[[override]]\npaths = {}\n", paths()) } else { String::new() };
             sections.push(heading + &flag_section(&flags));
@@ -125,4 +127,13 @@ fn quoted(text: &str) -> String {
 
 fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     format!("[{}]", Vec::from_iter(items.into_iter().map(|item| quoted(item.as_ref()))).join(", "))
+}
+
+/// One item a line, unless they are few.
+fn long_list(items: &[String]) -> String {
+    const MOST_IN_A_LINE: usize = 3;
+    if items.len() <= MOST_IN_A_LINE {
+        return list(items);
+    }
+    format!("[\n{}]", String::from_iter(items.iter().map(|item| format!("    {},\n", quoted(item)))))
 }

@@ -18,6 +18,7 @@ mod file_check;
 mod file_kind;
 mod flags;
 mod gpus;
+mod includers;
 mod infer;
 mod init;
 mod jobs;

@@ -30,6 +30,7 @@ use crate::options::{CompileOptions, Inferred, Language, SharedCheckout};
 
 const LONE_HEADER_NOTE: &str =
     "a header that nothing includes was checked alone, where its templates are not instantiated";
+const SAMPLE_NOTE: &str = "a header was checked through only a sample of the files that include it";
 /// HIP's run-time compiler has the runtime's declarations built in.
 const RUN_TIME_FLAGS: [&str; 2] = ["-include", RUNTIME_HEADER];
 
@@ -42,6 +43,8 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// Why the source itself has no jobs, though kernels in its strings may have some.
     pub(super) passed_over: Option<PassedOver>,
+    /// What keeps the file undecided, so that only the kernels in its strings are analysed.
+    pub(super) doubt: Option<String>,
     pub(super) inferred_flags: Vec<InferredFlag>,
     policy: Policy,
 }
@@ -60,6 +63,16 @@ impl Project {
     /// For a header whose own code was checked through its includers.
     pub(super) fn plan_strings(&self, source: &Source) -> Result<Plan> {
         self.plan_by(source, |planner| planner.add_strings())
+    }
+
+    /// For a header that was checked through only some of its includers.
+    pub(super) fn plan_sampled(&self, header: &Source, unchecked: usize) -> Result<Plan> {
+        let plan = self.plan(&Source { provenance: Provenance::Named, ..header.clone() })?;
+        let doubt = format!(
+            "this header has too many includers to check them all, and {} left out; give their folders to check those too",
+            if unchecked == 1 { "1 was".into() } else { format!("{unchecked} were") }
+        );
+        Ok(Plan { doubt: Some(doubt), notes: vec![SAMPLE_NOTE.into()], ..plan })
     }
 
     fn plan_by(&self, source: &Source, fill: impl FnOnce(&mut Planner) -> Result<()>) -> Result<Plan> {

@@ -20,7 +20,8 @@ const OTHER_SUBJECTS: &str = "check cpu debug disable fake mock no skip test tra
 
 /// Folders and headers that HIP has no counterpart of.
 const NVIDIA_ONLY_HEADERS: &str = "\
-    cuda cuda_awbarrier.h cuda_pipeline.h cuda_pipeline_primitives.h cudatypedefs.h cudnn.h cute cutlass mma.h optix.h";
+    cuda cuda_awbarrier.h cuda_pipeline.h cuda_pipeline_primitives.h cudatypedefs.h cudnn.h cute cutlass mma.h \
+    nvml.h optix.h";
 const CUDA_HEADER_PREFIXES: [&str; 7] = ["cuda.h", "cuda_", "cub/", "cublas", "cufft", "curand", "cusparse"];
 pub const PYTORCH_FOLDERS: [&str; 3] = ["torch/", "ATen/", "c10/"];
 

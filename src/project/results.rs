@@ -8,7 +8,7 @@ use super::assumptions::Assumptions;
 use super::gpus::Gpu;
 use super::location::Location;
 use super::trail::RemarkKind;
-use crate::findings::{Code, Insertion, Level, Mark};
+use crate::findings::{Code, Insertion, Level, Mark, Work};
 
 /// GPUs by Clang version.
 pub type Coverage = BTreeMap<u8, BTreeSet<Gpu>>;
@@ -150,6 +150,7 @@ pub struct Results {
     pub is_verbose: bool,
     pub outcomes: Vec<FileOutcome>,
     pub assumptions: Assumptions,
+    pub work: Work,
 }
 
 impl Results {
@@ -175,6 +176,7 @@ impl Results {
             add_coverage(&mut self.checked, clang, gpus);
         }
         self.files += other.files;
+        self.work += other.work;
         self.failures.extend(other.failures);
         self.notes.extend(other.notes);
         self.unchecked_calls.extend(other.unchecked_calls);

@@ -6,13 +6,14 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Project;
 use super::assumptions::PassedOver;
 use super::discovery::{Provenance, Source, Sources};
 use super::file_check::FileCheck;
 use super::file_kind::FileKind;
+use super::includers::next_batch;
 use super::paths::{absolute, identity, read_source, shown};
 use super::plan::Plan;
 use super::results::Results;
@@ -56,8 +57,14 @@ impl Project {
         let mut run = Run { project: self, options, results, files_read };
         let is_header = |(_, source): &Numbered| FileKind::of(&source.path).is_some_and(FileKind::is_header);
         let (headers, others): (Vec<_>, Vec<_>) = sources.files.iter().enumerate().partition(is_header);
+        let turns: FxHashMap<_, _> = sources.includers.iter().zip(0..).collect();
+        let (mut includers, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|(_, source)| turns.contains_key(&source.path));
+        includers.sort_by_key(|(_, source)| turns[&source.path]);
+        let left_out = run.check_includers(&includers);
         run.check_all(&others, Project::plan);
         if !headers.is_empty() {
+            let headers = run.keep_judged(headers, left_out);
             run.check_headers(headers, sources);
         }
         run.results.failures.extend(sources.failures.iter().cloned());
@@ -67,6 +74,33 @@ impl Project {
 }
 
 impl Run<'_> {
+    /// Goes first, so that the run's work is all theirs. Returns those that it leaves out.
+    fn check_includers<'i, 's>(&mut self, includers: &'i [Numbered<'s>]) -> &'i [Numbered<'s>] {
+        let mut done = 0;
+        while let count @ 1.. = next_batch(self.results.work, done, includers.len()) {
+            self.check_all(&includers[done..done + count], Project::plan);
+            done += count;
+        }
+        &includers[done..]
+    }
+
+    /// The others are undecided, as some of their includers were left out.
+    fn keep_judged<'s>(&mut self, headers: Vec<Numbered<'s>>, left_out: &[Numbered]) -> Vec<Numbered<'s>> {
+        let project = self.project;
+        let paths = left_out.iter().map(|(_, source)| &source.path);
+        let left_out: FxHashSet<_> = paths.filter(|path| project.may_be_for_gpus(path)).collect();
+        if left_out.is_empty() {
+            return headers;
+        }
+        let count = |header: &Source| {
+            project.includers(&header.path).iter().filter(|it| left_out.contains(it)).count()
+        };
+        let (judged, sampled): (Vec<_>, Vec<_>) =
+            headers.into_iter().partition(|(_, header)| count(header) == 0);
+        self.check_all(&sampled, |project, header| project.plan_sampled(header, count(header)));
+        judged
+    }
+
     fn check_headers(&mut self, headers: Vec<Numbered>, sources: &Sources) {
         let unread = self.keep_unread(headers);
         let outside = self.project.outside_includers(unread.iter().map(|&(_, header)| header), sources);
@@ -115,7 +149,7 @@ impl Run<'_> {
         is_passed_over
     }
 
-    fn check_all(&mut self, sources: &[Numbered], plan: fn(&Project, &Source) -> Result<Plan>) {
+    fn check_all(&mut self, sources: &[Numbered], plan: impl Fn(&Project, &Source) -> Result<Plan> + Sync) {
         let (project, options) = (self.project, self.options);
         let run = Mutex::new(self);
         let check = |&(index, source): &Numbered| {
@@ -141,8 +175,40 @@ impl Run<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::findings::Work;
     use crate::project::Request;
+
+    #[test]
+    fn a_header_with_too_many_includers_is_checked_through_a_sample_and_never_passes() {
+        let root = tempfile::tempdir().unwrap();
+        let sources = (0..30).map(|index| format!("many/k{index}.hip")).chain(["other/k.hip".into()]);
+        for (name, text) in sources
+            .map(|it| (it, "#include \"../tile.cuh\""))
+            .chain([("tile.cuh".into(), ""), (".git/HEAD".into(), "")])
+        {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        let run = |names: &[&str], steps| {
+            let project = Project::new(Request { isolated: true, ..Request::default() });
+            let given = names.iter().map(|name| Source::new(root.path().join(name), Provenance::Named));
+            let analyse =
+                |_: &Job| Ok(Report { work: Work { steps, ..Work::default() }, ..Report::default() });
+            let sources = project.sources_at(given.collect()).unwrap();
+            project.run(&sources, &RunOptions { analyse: &analyse, on_progress: &|| {} })
+        };
+        let sampled = run(&["tile.cuh"], 10_000_000);
+        let messages = Vec::from_iter(sampled.findings.keys().map(|key| &key.message));
+        assert!(matches!(messages[..], [message] if message.contains("23 were left out")), "{messages:?}");
+        assert!(sampled.has_doubts() && sampled.outcomes.iter().any(|it| it.file.contains("other")));
+        for whole in [run(&["tile.cuh"], 10_000), run(&["tile.cuh", "many"], 10_000_000)] {
+            assert_eq!((whole.files, whole.has_doubts()), (32, false));
+        }
+    }
 
     #[test]
     fn a_fault_in_one_file_loses_no_other() {

@@ -7,6 +7,8 @@ use crate::options::{Dialect, Language};
 use crate::source::{self, Place, SourceFile, Symbol};
 
 pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
+/// They keep `f(cl_kernel kernel, void *data)` from being read as `kernel void`.
+const PHRASE_ENDS: [char; 2] = [',', ';'];
 const HIP_WORDS: &[&str] = &[
     "__global__",
     "__device__",
@@ -89,10 +91,15 @@ impl Signs {
                 }
                 // A launch, but not the marker of a merge conflict.
                 signs.hip_statements |= part.contains("<<<") && !part.contains("<<<<");
-                for word in words(part) {
-                    signs.add_word(previous, word, context);
-                    has_asm |= word.trim_matches('_') == "asm";
-                    previous = word;
+                for phrase in part.split_inclusive(PHRASE_ENDS) {
+                    for word in words(phrase) {
+                        signs.add_word(previous, word, context);
+                        has_asm |= word.trim_matches('_') == "asm";
+                        previous = word;
+                    }
+                    if phrase.ends_with(PHRASE_ENDS) {
+                        previous = "";
+                    }
                 }
             }
         }
@@ -254,5 +261,9 @@ mod tests {
         assert_eq!(Signs::of(&snippet("kernel void f() {}")).language(), Some(Language::OpenCl));
         assert_eq!(Signs::of(&snippet("template <int N> int f();")).language(), Some(Language::Hip));
         assert_eq!(Signs::of(&snippet("int f(void);")).language(), None);
+        assert_eq!(
+            Signs::of(&snippet("void f(K kernel, void *p), g(K kernel);\nvoid h();")).language(),
+            None
+        );
     }
 }

@@ -6,12 +6,14 @@
 //! __global__ void run() { rocwmma::mma_sync(a, b); }  // the library may refuse the GPU
 //! ```
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::{Check, File, Output, Rule, Site};
 use super::problem::{Phase, Problem};
 use crate::findings::{Code, Level};
-use crate::preprocess::libraries::is_portable_namespace;
+use crate::preprocess::libraries::{is_named_after, is_portable_namespace};
 use crate::reach::{Certainty, Emittable, Graph, VertexId};
 use crate::sema::{Program, Sema, Side, may_be_macro};
 use crate::source::{Symbol, sym};
@@ -35,6 +37,10 @@ struct UnreadHeaders {
     lacks_own_header: bool,
     /// The same as the first, counting the libraries that have a stand-in.
     lacks_gpu_library: bool,
+    /// The header of the GPU library that a site is named after.
+    library_headers: FxHashMap<Pos, &'static str>,
+    /// By [`Self::subject`], outside host functions. One place is enough to say what is missing.
+    first_uses: OnceCell<FxHashMap<&'static str, Pos>>,
 }
 
 fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
@@ -59,19 +65,58 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     let mut sites =
         file.positions_of(file.mentions.last_of_each().map(|at| stream.symbol_at(at)).filter(is_undeclared));
     sites.retain(|&at| !unit.in_system_header(at) && needs_lookup(stream, at));
-    // A type or a constant of MPI or of a network's driver is the same for every GPU.
-    let lacks_gpu_library = unit.lacks_gpu_library();
-    if unit.lacks_only_host_libraries() {
-        sites.retain(|&at| matches!(stream.symbol_at(at + 1), sym::L_PAREN | sym::LAUNCH_OPEN | sym::LESS));
-    }
+    let (lacks_gpu_library, lacks_only_host_libraries) =
+        (unit.lacks_gpu_library(), unit.lacks_only_host_libraries());
+    let libraries = Libraries::of(file.program);
+    // A type or a constant of MPI or of rocSPARSE is the same for every GPU.
+    sites.retain(|&at| {
+        matches!(stream.symbol_at(at + 1), sym::L_PAREN | sym::LAUNCH_OPEN | sym::LESS)
+            || !lacks_only_host_libraries && libraries.named_at(at).is_none_or(|(_, is_for_gpus)| is_for_gpus)
+    });
     super::unavailable_name::leave_out_uses(file, &mut sites);
+    let library_headers = libraries.for_gpus(&sites);
     let names = sites.iter().map(|&at| stream.symbol_at(at)).collect();
     sites.extend(&includes);
     sites.sort_unstable();
     sites.dedup();
     let lacks_gpu_header = unit.missing_headers().any(|it| it.may_have_gpu_code);
     let lacks_own_header = unit.missing_headers().any(|it| it.may_have_gpu_code && !it.is_angled);
-    Box::new(UnreadHeaders { sites, names, includes, lacks_gpu_header, lacks_own_header, lacks_gpu_library })
+    Box::new(UnreadHeaders {
+        sites,
+        names,
+        includes,
+        lacks_gpu_header,
+        lacks_own_header,
+        lacks_gpu_library,
+        library_headers,
+        first_uses: OnceCell::new(),
+    })
+}
+
+/// The headers that were not read, each with whether it can have GPU code.
+struct Libraries<'a> {
+    stream: Stream<'a>,
+    headers: Vec<(&'static str, bool)>,
+}
+
+impl<'a> Libraries<'a> {
+    fn of(Program { stream, unit, .. }: Program<'a>) -> Self {
+        let mut headers = Vec::from_iter(unit.unread_headers());
+        let mut seen = FxHashSet::default();
+        headers.retain(|(header, _)| seen.insert(header.split('/').next()));
+        Self { stream, headers }
+    }
+
+    /// The first that a name, or its outermost namespace, is named after.
+    fn named_at(&self, at: Pos) -> Option<(&'static str, bool)> {
+        let name = self.stream.symbol_at(start_of_name(self.stream, at)).text();
+        self.headers.iter().copied().find(|(header, _)| is_named_after(name, header))
+    }
+
+    fn for_gpus(&self, sites: &[Pos]) -> FxHashMap<Pos, &'static str> {
+        let header = |at| self.named_at(at).filter(|&(_, is_for_gpus)| is_for_gpus);
+        sites.iter().filter_map(|&at| Some((at, header(at)?.0))).collect()
+    }
 }
 
 impl Check<'_> for UnreadHeaders {
@@ -120,17 +165,15 @@ impl Check<'_> for UnreadHeaders {
         sema: &mut Sema<'s>,
         graph: &Graph<'_, 's>,
     ) -> Vec<(Problem, VertexId, Certainty<'s>)> {
-        // One place for each name is enough to say what is missing.
-        let mut first_places = FxHashMap::default();
-        let mut problems = Vec::new();
+        let (mut problems, mut first_places) = (Vec::new(), FxHashMap::default());
         for (vertex, why, certainty) in graph.escapes().filter(|(.., certainty)| certainty.may_be_emitted()) {
             // A statement that starts with an unknown template or macro may not even parse.
             let name = why.undeclared().unwrap_or(sema.stream.symbol_at(why.at));
             if self.names.contains(&name) && self.may_be_device_code(sema, graph.vertex(vertex).what) {
-                let is_first = |&&at: &&Pos| sema.stream.symbol_at(at) == name;
-                let at = *first_places
-                    .entry(name)
-                    .or_insert_with(|| self.sites.iter().find(is_first).copied().unwrap_or(why.at));
+                let at = *first_places.entry(name).or_insert_with(|| {
+                    self.sites.iter().copied().find(|&at| sema.stream.symbol_at(at) == name)
+                });
+                let Some(at) = at else { continue };
                 problems.extend(self.used_on_device(sema, name, at).map(|it| (it, vertex, certainty)));
             }
         }
@@ -156,8 +199,28 @@ impl UnreadHeaders {
         }
     }
 
+    /// The library or else the name that a site stands for.
+    fn subject(&self, sema: &Sema<'_>, at: Pos) -> &'static str {
+        self.library_headers.get(&at).copied().unwrap_or(sema.stream.symbol_at(at).text())
+    }
+
     fn used_on_device(&self, sema: &Sema<'_>, name: Symbol, at: Pos) -> Option<Problem> {
-        let message = format!("device code uses '{name}', which {}", self.origin(sema)?);
+        let origin = self.origin(sema).filter(|_| !sema.options.is_left_to_build(name.text()))?;
+        let message = match self.library_headers.get(&at) {
+            Some(header) => format!("device code uses '{header}', a header that was not read"),
+            None => format!("device code uses '{name}', which {origin}"),
+        };
+        let first_uses = self.first_uses.get_or_init(|| {
+            let is_hosts = |at| is_host_function(sema, sema.outline.item(sema.outline.item_at(at)));
+            // Later entries replace earlier ones.
+            self.sites
+                .iter()
+                .rev()
+                .filter(|&&at| !is_hosts(at))
+                .map(|&at| (self.subject(sema, at), at))
+                .collect()
+        });
+        let at = first_uses.get(self.subject(sema, at)).copied().unwrap_or(at);
         Some(Problem { phase: Phase::CodeGeneration, ..doubt(sema, at, message) })
     }
 
@@ -236,15 +299,21 @@ fn is_compilers_own(name: &str) -> bool {
 }
 
 /// A member depends on its object, and a library such as the standard one is the same for every GPU.
-fn needs_lookup(stream: Stream<'_>, mut at: Pos) -> bool {
+fn needs_lookup(stream: Stream<'_>, at: Pos) -> bool {
+    let at = start_of_name(stream, at);
+    let is_portable =
+        stream.symbol_at(at + 1) == sym::SCOPE && is_portable_namespace(stream.symbol_at(at).text());
+    !is_portable && !matches!(stream.symbol_at(at.wrapping_sub(1)), sym::DOT | sym::ARROW)
+}
+
+/// Where `outer::inner::name` starts.
+fn start_of_name(stream: Stream<'_>, mut at: Pos) -> Pos {
     while stream.symbol_at(at.wrapping_sub(1)) == sym::SCOPE
         && stream.symbol_at(at.wrapping_sub(2)).is_identifier()
     {
         at -= 2;
     }
-    let is_portable =
-        stream.symbol_at(at + 1) == sym::SCOPE && is_portable_namespace(stream.symbol_at(at).text());
-    !is_portable && !matches!(stream.symbol_at(at.wrapping_sub(1)), sym::DOT | sym::ARROW)
+    at
 }
 
 /// `__attribute__((a, name))` or `[[ns::name]]`.
@@ -300,7 +369,7 @@ fn looks_declared(
             | sym::OR_WORD
             | sym::NOT_WORD => false,
             sym::STAR | sym::AMP | sym::AND_AND => {
-                stream.symbol_at(at + 1) == sym::ASSIGN || is_type(before(2))
+                stream.symbol_at(at + 1) == sym::ASSIGN || is_type(before(2)) || before(3) == sym::CONST
             }
             sym::GREATER | sym::SHR if stream.symbol_at(at + 1) == sym::L_PAREN => {
                 starts_with_template(stream, at)

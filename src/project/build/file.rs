@@ -10,8 +10,17 @@ use crate::project::platform::Platform;
 
 /// Besides `-D` and the standard, those that can change a verdict.
 const GPU_FLAGS: [&str; 4] = ["-mwavefrontsize64", "-mcumode", "-munsafe-fp-atomics", "-fgpu-rdc"];
-const HIPIFY_SIGNS: [&str; 7] =
-    ["hipify-perl", "hipify-clang", "hipify.py", "hipify(", "hipify_", "CUDAExtension", "find_package(Torch"];
+/// In lower case.
+const HIPIFY_SIGNS: [&str; 8] = [
+    "hipify-perl",
+    "hipify-clang",
+    "hipify.cmake",
+    "hipify.py",
+    "hipify(",
+    "hipify_",
+    "cudaextension",
+    "find_package(torch",
+];
 /// Stands in a word for a part that only a build finds out.
 pub const UNKNOWN: char = '\0';
 
@@ -150,6 +159,7 @@ impl BuildFile {
 
     pub fn note_text(&mut self, text: &str) {
         self.knows_hip |= Platform::mentioned_in(text) == Some(Platform::Amd);
+        let text = text.to_ascii_lowercase();
         self.hipifies |= HIPIFY_SIGNS.iter().any(|word| text.contains(word));
     }
 }

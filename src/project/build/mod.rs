@@ -15,6 +15,7 @@ use file::{BuildFile, Claim, Hint, Scope, SourcePattern, Truth, UNKNOWN};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Earlier;
+use super::file_kind::FileKind;
 use super::paths::shared_depth;
 use super::platform::Platform;
 
@@ -69,6 +70,8 @@ enum Subject {
 pub struct Build {
     /// Outer folders first.
     files: Vec<(Arc<Path>, BuildFile)>,
+    /// For each of them, whether it names GPU sources of the checkout for HIP.
+    lists_hip_sources: Vec<bool>,
     by_folder: FxHashMap<PathBuf, Vec<usize>>,
     /// By [`SourcePattern::key`].
     claims: FxHashMap<PathBuf, Vec<Position>>,
@@ -100,6 +103,10 @@ impl Build {
 
     fn add(&mut self, path: &Path, folder: &Path, file: BuildFile) {
         let position = self.files.len();
+        let is_for_hip = |Claim { sources, is_for_nvidia, .. }: &Claim| {
+            !is_for_nvidia && FileKind::of(&sources.path) == Some(FileKind::Hip) && sources.key().exists()
+        };
+        self.lists_hip_sources.push(file.knows_hip && file.claims.iter().any(is_for_hip));
         self.by_folder.entry(folder.into()).or_default().push(position);
         for (index, claim) in file.claims.iter().enumerate() {
             self.claims.entry(claim.sources.key().into()).or_default().push((position, index));
@@ -152,9 +159,9 @@ impl Build {
             recipe.include_dirs.push(self.files[position].1.include_dirs.clone());
             recipe.hipifies |= self.files[position].1.hipifies;
         }
-        // Where CMake knows only CUDA, it does not tell what `setup.py` gives to hipify.
+        // Where a build file lists only CUDA's sources, it does not tell which of them go through hipify.
         let is_left_out = |(position, claim): &(usize, &Claim)| {
-            claim.is_for_nvidia && (self.files[*position].1.knows_hip || !recipe.hipifies)
+            claim.is_for_nvidia && (self.lists_hip_sources[*position] || !recipe.hipifies)
         };
         if builder.is_some() {
             recipe.listed_for = Some(Platform::Amd);

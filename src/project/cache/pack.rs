@@ -110,12 +110,13 @@ macro_rules! pack_fields {
 
 pub(crate) use {pack_fields, pack_plainly};
 
-pack_plainly!(bool, [bool; 2], u32, usize, String, Level, Effect, Subject, Mark);
+pack_plainly!(bool, [bool; 2], u32, u64, usize, String, Level, Effect, Subject, Mark);
 
 pack_fields!(Report: findings, unchecked_calls, kernels, files, used_stand_ins, inferences, work, marks);
 pack_fields!(Finding: code, level, effect, message, origin, targets, notes, subject, statement, kernels, fix);
 pack_fields!(Origin: place, expansion, macros, includes, in_system_header);
 pack_fields!(Inferences: header_folders, templates, hiding_macros);
+pack_fields!(Work: tokens, passes, vertices, steps);
 pack_fields!(Note: message, place);
 pack_fields!(Kernels: names, targets);
 
@@ -214,15 +215,6 @@ impl Pack for &'static str {
 
     fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
         Some(Symbol::intern(TokenKind::Other, unpacker.read()?).text())
-    }
-}
-
-/// A result from the cache took no work.
-impl Pack for Work {
-    fn pack<'a>(&'a self, _: &mut Packer<'a>) {}
-
-    fn unpack(_: &mut Unpacker) -> Option<Self> {
-        Some(Self::default())
     }
 }
 

@@ -103,7 +103,7 @@ impl Checkout {
         found.into_iter().filter(|path| Some(rank(path)) == best).map(PathBuf::from).collect()
     }
 
-    /// Git may track a file that its rules ignore, as `core.*` does `core.hpp`.
+    /// Git may track a folder that its rules ignore, as those for Python do `lib/`.
     fn ignored_header(&self, tail: &Path, includer: &Path) -> Option<PathBuf> {
         let folders = includer.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
         folders

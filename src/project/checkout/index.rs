@@ -41,11 +41,24 @@ impl Index {
     }
 }
 
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let mut walker = git_walker(folder);
-    walker.max_depth(is_shared(folder).then_some(1)).ignore(false).git_exclude(false);
-    walker.sort_by_file_path(|one, other| one.as_os_str().cmp(other.as_os_str()));
-    let entries =
-        walker.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    entries.map(ignore::DirEntry::into_path).collect()
+/// Git's rules count only for folders. Projects track files that the rules name, such as `*.cuh`, and a header that a
+/// build left beside its template is the best one to read.
+fn files_below(root: &Path) -> Vec<PathBuf> {
+    let mut rules = git_walker(root).ignore(false).git_exclude(false).build_matchers().remove(0);
+    let (mut files, mut folders) = (Vec::new(), vec![root.to_path_buf()]);
+    while let Some(folder) = folders.pop() {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+            let path = entry.path();
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.push(path);
+            } else if !is_shared(root)
+                && !rules.matched(path.strip_prefix(root).unwrap_or(&path), true).is_ignore()
+            {
+                folders.push(path);
+            }
+        }
+    }
+    files.sort_unstable();
+    files
 }

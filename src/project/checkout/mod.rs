@@ -53,6 +53,8 @@ pub struct Checkout {
     defined_macros: OnceLock<FxHashSet<Symbol>>,
     kernel_macro_definers: Memo<Symbol, Option<PathBuf>>,
     script_macros: OnceLock<FxHashSet<String>>,
+    /// The names of the files that scripts give to PyTorch's compiler.
+    pytorch_sources: OnceLock<FxHashSet<String>>,
     compiles_at_run_time: Memo<Language, bool>,
 }
 
@@ -97,6 +99,23 @@ impl Checkout {
                 |path: &Path| Platform::mentioned_in(&path.strip_prefix(&self.root).ok()?.to_string_lossy());
             definers.map(|node| node.path.clone()).min_by_key(|path| platform(path) != Some(Platform::Amd))
         })
+    }
+
+    /// Whether a script has PyTorch build a source, as with `cpp_extension.load(sources=["ops/scan.cu"])`.
+    pub fn pytorch_loads(&self, source: &Path) -> bool {
+        let names = self.pytorch_sources.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for script in
+                self.texts(is_script).filter(|script| contains_any(&script.text, &["cpp_extension"]))
+            {
+                let words = script.text.split(['"', '\'', '/']);
+                names.extend(words.filter(|word| FileKind::of(Path::new(word)).is_some()).map(String::from));
+            }
+            names
+        });
+        let extension = source.extension().unwrap_or_default().display();
+        names.contains(&*source.file_name().unwrap_or_default().to_string_lossy())
+            || names.contains(&format!("*.{extension}"))
     }
 
     fn texts(&self, is_wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = SourceFile> {

@@ -59,11 +59,16 @@ fn hips_folder_may_be_left_out_of_a_name() {
 #[test]
 fn a_header_that_git_ignores_by_accident_is_found() {
     let sandbox = Sandbox::with(&[
-        (".gitignore", "core.*\n"),
+        (".gitignore", "lib/\n*.cuh\n"),
         ("src/k.hip", "#include \"lib/core.hpp\"\n"),
         ("include/lib/core.hpp", KERNEL),
+        ("src/l.hip", "#include \"dot.cuh\"\n"),
+        ("ops/dot/dot.cuh", KERNEL),
     ]);
-    assert_eq!(found(&sandbox, ""), ["include/lib/core.hpp:1 missing-feature"]);
+    assert_eq!(
+        found(&sandbox, ""),
+        ["include/lib/core.hpp:1 missing-feature", "ops/dot/dot.cuh:1 missing-feature"]
+    );
 }
 
 #[test]
@@ -106,4 +111,16 @@ fn a_lone_header_gets_no_error_that_an_includer_could_prevent() {
         ("inner.cuh", &guarded("ifdef READY")),
     ]);
     assert_eq!(found(&sandbox, ""), ["b.cuh:2 undecided", "inner.cuh:2 missing-feature"]);
+}
+
+#[test]
+fn a_lone_header_may_rely_on_the_macros_of_its_includer() {
+    let sandbox = Sandbox::with(&[
+        ("private.h", "#ifndef VIA_PUBLIC\nstatic_assert(false, \"private\");\n#endif\n"),
+        ("public.h", "#define VIA_PUBLIC\n#include \"private.h\"\n"),
+        ("a.cuh", "#include \"private.h\"\n#include \"public.h\"\n"),
+        ("b.cuh", "#define JOIN(a) a##_test\n#define TEST(a) JOIN(a)\nint TEST(CATEGORY(x));\n"),
+    ]);
+    assert_eq!(found(&sandbox, "a.cuh"), ["private.h:2 undecided"]);
+    assert_eq!(found(&sandbox, "b.cuh"), ["b.cuh:3 undecided"]);
 }

@@ -55,6 +55,9 @@ fn cmake_is_read_as_for_hip_with_default_options() {
         "option(FAST \"\" OFF)\nif(FAST)\nadd_definitions(-DN=2)\nendif()",
         "add_library(a k.hip)\nadd_library(b l.hip)\ntarget_compile_definitions(b PUBLIC N=2)",
         "add_executable(t k.hip)\noption(FAST \"\" OFF)\nif(FAST)\ntarget_compile_definitions(t PRIVATE N=2)\nendif()",
+        "option(DL \"\" OFF)\nif(DL)\nadd_library(t MODULE k.hip)\ntarget_compile_definitions(t PRIVATE N=2)\n\
+         else()\nadd_library(t k.hip)\nendif()",
+        "option(MMA \"\" ON)\nif(NOT MMA)\nadd_compile_definitions(N=2)\nendif()",
         "function(unused)\nadd_definitions(-DN=2)\nendfunction() # add_definitions(-DN=2)",
         "function(again)\nagain()\nagain()\nendfunction()\nagain()\nif(\"(",
     ] {
@@ -171,4 +174,31 @@ fn imacros_gives_macros_and_no_code() {
     let sandbox =
         Sandbox::with(&[("m.txt", &format!("#define DOT\n{KERNEL}")), ("k.hip", &guarded("ifdef DOT"))]);
     assert_eq!(found(&sandbox, "-- -imacros m.txt"), FAILS);
+}
+
+#[test]
+fn cuda_sources_are_translated_where_a_script_or_a_module_does_so() {
+    let source = format!("#include <cuda_fp16.h>\n{}", guarded("ifdef USE_ROCM"));
+    let with = |name, text| {
+        Sandbox::with(&[("ops/k.cu", &source), (name, text)]).run("check --arch gfx900 ops/k.cu")
+    };
+    let import = "from torch.utils.cpp_extension import load\n";
+    let (listed, globbed) =
+        (format!("{import}load('e', ['ops/k.cu'])"), format!("{import}load('e', glob('ops/*.cu'))"));
+    with("ops/build.py", &listed).expect(1, "k.cu:3");
+    with("ops/build.py", &globbed).expect(1, "k.cu:3");
+    with("CMakeLists.txt", "project(p)\ninclude(cmake/Hipify.cmake)").expect(1, "translates CUDA to HIP");
+    with("ops/build.py", import).expect(1, "'cuda_fp16.h' file not found");
+}
+
+#[test]
+fn concepts_in_a_header_that_may_be_included_mean_cpp20() {
+    let concept = "template <class T>\nconcept Any = true;\n";
+    let includer = |macro_name| {
+        format!("#if {macro_name}\n#include \"any.h\"\n#endif\n{}", guarded("if __cplusplus > 201703"))
+    };
+    let found_with =
+        |macro_name| found(&Sandbox::with(&[("any.h", concept), ("k.hip", &includer(macro_name))]), "");
+    assert_eq!(found_with("1"), ["k.hip:5 missing-feature"]);
+    assert_eq!(found_with("__cpp_concepts"), NONE);
 }

@@ -79,3 +79,15 @@ fn folders_and_forced_includes_count() {
     let cmake = "project(p)\nadd_compile_options(\"SHELL:-include ${CMAKE_SOURCE_DIR}/b/n.h\")";
     assert_eq!(with(&[&headers[..], &[("CMakeLists.txt", cmake)]].concat()), ["k.hip:2 missing-feature"]);
 }
+
+#[test]
+fn a_macro_is_not_for_a_source_that_has_a_constant_of_its_name() {
+    let source = format!(
+        "constexpr int N = 2;\ntemplate <int> {}template __global__ void dot<N>(int *);\n",
+        super::KERNEL
+    );
+    let sandbox =
+        Sandbox::with(&[("Makefile", "app: main.hip\n\thipcc -DN=4 main.hip\n"), ("old.hip", &source)]);
+    let run = sandbox.run("check --arch gfx900");
+    assert!(!run.expect(1, "old.hip:2").stdout.contains("-DN"));
+}

@@ -47,6 +47,8 @@ fn what_is_the_same_for_every_gpu_is_no_doubt() {
     for code in [
         "#include <glm/glm.hpp>\nusing V = glm::vec3;\n__global__ void k(V *p) { p[0] = glm::cross(p[1], p[2]); }",
         "#include <hipblas/hipblas.h>\nusing Handle = hipblasHandle_t;\n__global__ void k() {}",
+        "#include <rocsparse/rocsparse.h>\n#include <vendor.h>\n__global__ void k(rocsparse_int *p) { rocsparse_int n = *p; }",
+        "#include \"lib/export.hpp\"\nLIB_EXPORT void f();\n__global__ void k(int *p) { *p = LIB_VERSION; }",
         "#include <vendor.h>\nvoid run(void (*kernel)(int)) { kernel<<<1, 1>>>(0); }",
         "#include <hwloc.h>\n#if HWLOC_AT_LEAST(2)\nint depth;\n#endif\n__global__ void k() {}",
         "#include <rccl/rccl.h>\n#if NCCL_VERSION_CODE < NCCL_VERSION(2, 13, 0)\n#error too old\n#endif",
@@ -61,4 +63,19 @@ fn what_is_the_same_for_every_gpu_is_no_doubt() {
 fn a_missing_function_like_macro_still_matters_where_it_hides_a_failure() {
     let code = format!("#include <vendor.h>\n#if AT_LEAST(2)\n{}#endif\n", super::KERNEL);
     assert_eq!(found(&Sandbox::with(&[("k.hip", &code)]), ""), ["k.hip:2 undecided"]);
+}
+
+#[test]
+fn a_value_that_the_build_works_out_is_no_doubt() {
+    let kernel = format!("{RUNTIME}__global__ void k(int *p) {{ *p = threadIdx.x % LANES; }}\n");
+    expect(&[("k.hip", &kernel)], 3, "'LANES'");
+    expect(&[("k.hip", &kernel), ("builder.py", "flags.append('-DLANES=%s' % lanes())")], 0, "1 passed");
+}
+
+#[test]
+fn a_gpu_library_gets_one_warning_that_names_its_header() {
+    let code = "#include <rocwmma/rocwmma.hpp>\n__global__ void k(float *p) {\n  rocwmma::fragment<float> sum;\n  \
+                rocwmma::fill_fragment(sum, 0.f);\n  rocwmma::store_matrix_sync(p, sum);\n}\n";
+    assert_eq!(found(&Sandbox::with(&[("k.hip", code)]), "-- --sysroot=empty"), ["k.hip:3 undecided"]);
+    expect(&[("k.hip", code)], 3, "'rocwmma/rocwmma.hpp', a header that was not read");
 }

@@ -46,6 +46,22 @@ fn cmake_tells_which_files_only_the_cuda_build_has() {
 }
 
 #[test]
+fn cuda_sources_are_checked_where_the_hip_build_lists_only_their_translations() {
+    let cmake = "project(p)\nif(USE_CUDA)\nadd_library(c a.cu)\nendif()\nif(USE_ROCM)\ninclude(Hipify.cmake)\n\
+                 add_library(h ${PROJECT_BINARY_DIR}/a.hip)\nendif()\n";
+    let sandbox = Sandbox::with(&[("CMakeLists.txt", cmake), ("a.cu", "#error a\n")]);
+    assert_eq!(found(&sandbox, ""), ["a.cu:1 compile-error"]);
+}
+
+#[test]
+fn the_hip_build_may_take_files_out_of_a_list() {
+    let cmake = "project(p)\nset(SOURCES a.cu b.cu)\nif(WITH_CUDA)\nadd_library(l ${SOURCES})\nelseif(WITH_HIP)\n\
+                 list(REMOVE_ITEM SOURCES b.cu)\nadd_library(l ${SOURCES})\nendif()\n";
+    let sandbox = Sandbox::with(&[("CMakeLists.txt", cmake), ("a.cu", "#error a\n"), ("b.cu", "#error b\n")]);
+    assert_eq!(found(&sandbox, ""), ["a.cu:1 compile-error"]);
+}
+
+#[test]
 fn kernels_in_strings_are_checked_at_their_lines() {
     let raw = format!("#error for the host\nauto a = R\"hip(\n{KERNEL})hip\";\n");
     let joined = "const char *b = \"#define DOT(x) \\\\\\n\"\n  \"__builtin_amdgcn_sdot4(x, x, 0, 0)\\n\" // why\n\

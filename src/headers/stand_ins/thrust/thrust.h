@@ -14,6 +14,15 @@ template <class T = void> struct maximum {
 template <class T = void> struct minimum {
   constexpr T operator()(const T &a, const T &b) const { return b < a ? b : a; }
 };
+template <class T> struct identity {
+  constexpr const T &operator()(const T &a) const { return a; }
+};
+template <class T = void> struct negate {
+  constexpr T operator()(const T &a) const { return -a; }
+};
+template <class T = void> struct square {
+  constexpr T operator()(const T &a) const { return a * a; }
+};
 template <class Argument, class Result> struct unary_function {};
 template <class First, class Second, class Result> struct binary_function {};
 

@@ -27,6 +27,9 @@ template <class T> struct ArrayRef {
   std::vector<T> vec() const;
 };
 using IntArrayRef = ArrayRef<int64_t>;
+struct SymInt { SymInt(int64_t = 0); };
+using SymIntArrayRef = ArrayRef<SymInt>;
+template <class T> struct intrusive_ptr { T *get() const, *operator->() const, &operator*() const; };
 template <class T> ArrayRef<T> irange(T);
 template <class T, class U> ArrayRef<U> irange(T, U);
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Context, Interpreter, Template};
+use super::{Context, Interpreter, Target, Template};
 use crate::project::build::{Claim, Scope, SourcePattern, Truth, UNKNOWN};
 use crate::project::file_kind::FileKind;
 use crate::project::paths::absolute;
@@ -26,7 +26,8 @@ impl Interpreter<'_, '_> {
         // The sources of an optional target are compiled with its flags or not at all.
         let is_optional_targets = context.holds != Truth::Yes
             && (name.starts_with("target_") || name == "set_target_properties")
-            && self.target_branches.get(first) == Some(&context.branch);
+            && self.targets.get(first).is_some_and(|it| it.context.branch == context.branch);
+        let earlier_hints = self.file.hints.len();
         let holds = if is_optional_targets { Truth::Yes } else { context.holds };
         let target = || Scope::Target(first.into(), is_passed_on(rest) && !is_optional_targets);
         match (name, first, rest) {
@@ -36,6 +37,9 @@ impl Interpreter<'_, '_> {
                 self.assign(0, first, rest.get(1).cloned().unwrap_or_default(), holds);
             }
             ("list" | "string", "APPEND", [variable, values @ ..]) => self.append(variable, values, context),
+            ("list", "REMOVE_ITEM", [variable, items @ ..]) if holds == Truth::Yes => {
+                self.remove(variable, items)
+            }
             ("file", "GLOB" | "GLOB_RECURSE", [variable, patterns @ ..]) => {
                 let star = if first == "GLOB" { "*" } else { RECURSIVE };
                 let path =
@@ -84,7 +88,7 @@ impl Interpreter<'_, '_> {
             ) => {
                 self.claim(rest, Some(first), context);
                 if name != "target_sources" && self.file.listed_targets.contains(first) {
-                    self.target_branches.entry(first.into()).or_insert(context.branch);
+                    self.add_target(first, context);
                 }
             }
             _ if holds != Truth::No
@@ -95,6 +99,35 @@ impl Interpreter<'_, '_> {
             }
             _ => self.claim(words, None, context),
         }
+        if let Some(target) = self.targets.get_mut(first).filter(|_| is_optional_targets) {
+            target.assumed_hints.extend(earlier_hints..self.file.hints.len());
+        }
+    }
+
+    /// A target that a likelier branch adds too is built without the flags of the earlier one.
+    fn add_target(&mut self, name: &str, context: Context) {
+        if self.targets.get(name).is_some_and(|known| known.context.holds >= context.holds) {
+            return;
+        }
+        let target = Target { context, assumed_hints: Vec::new() };
+        let Some(earlier) = self.targets.insert(name.into(), target) else { return };
+        for index in earlier.assumed_hints {
+            let hint = &mut self.file.hints[index];
+            hint.holds = hint.holds.min(earlier.context.holds);
+        }
+    }
+
+    /// Takes back the claims that the list made, which leaves those of the branches that used all of it.
+    fn remove(&mut self, name: &str, items: &[String]) {
+        let Some(list) = self.variables.get(name) else { return };
+        let kept = Vec::from_iter(list.split(';').filter(|value| items.iter().all(|item| item != value)));
+        self.variables.set(name, kept.join(";"));
+        let removed = self.sources(items);
+        self.file.claims.retain(|claim| {
+            claim.target.is_some()
+                || claim.is_for_nvidia
+                || removed.iter().all(|it| it.path != claim.sources.path)
+        });
     }
 
     fn link(&mut self, target: &str, libraries: &[String]) {

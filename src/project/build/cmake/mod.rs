@@ -91,9 +91,8 @@ impl<'a> Project<'a> {
         file.note_text(text);
         let commands: Rc<[Command]> = parse(text).into();
         let steps_left = STEPS_FOR_MODULES + STEPS_FOR_A_COMMAND * commands.len();
-        let target_branches = FxHashMap::default();
-        let mut interpreter =
-            Interpreter { project: self, folder, variables, file, target_branches, steps_left };
+        let targets = FxHashMap::default();
+        let mut interpreter = Interpreter { project: self, folder, variables, file, targets, steps_left };
         let top = Context { holds: Truth::Yes, branch: 0, is_for_nvidia: false, depth: 0 };
         interpreter.block(&commands, 0..commands.len(), top);
         let Interpreter { variables, file, .. } = interpreter;
@@ -112,14 +111,20 @@ struct Context {
     depth: usize,
 }
 
+/// Where a target is added: of several branches, the first of the likeliest.
+struct Target {
+    context: Context,
+    /// The hints that hold only because they stand in that branch too.
+    assumed_hints: Vec<usize>,
+}
+
 /// Reads one `CMakeLists.txt`.
 struct Interpreter<'p, 'a> {
     project: &'p mut Project<'a>,
     folder: &'p Path,
     variables: Variables,
     file: BuildFile,
-    /// The [`Context::branch`] that adds each target.
-    target_branches: FxHashMap<String, usize>,
+    targets: FxHashMap<String, Target>,
     steps_left: usize,
 }
 
