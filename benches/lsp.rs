@@ -1,7 +1,7 @@
 //! The time from an edit to its diagnostics, beside clangd's, and memory over many edits.
 //!
 //! ```sh
-//! cargo bench --bench lsp -- FILE [--clangd PATH]
+//! cargo bench --bench lsp -- FILE [--line N] [--clangd PATH]
 //! ```
 //!
 //! Both servers find the file's `compile_commands.json` as they do under an editor.
@@ -27,6 +27,9 @@ struct Arguments {
     file: PathBuf,
     #[arg(long, default_value_t = 10_000)]
     edits: usize,
+    /// Edit a statement at the start of this line, and no kernel at the end of the file
+    #[arg(long, value_name = "N")]
+    line: Option<usize>,
     /// The binary under test
     #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_gfxlint"))]
     gfxlint: PathBuf,
@@ -46,13 +49,13 @@ const CLANGD_EDITS: usize = 40;
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let file = arguments.file.canonicalize().context("cannot find the file")?;
-    measure(Command::new(arguments.gfxlint).arg("lsp"), &file, arguments.edits)?;
+    measure(Command::new(arguments.gfxlint).arg("lsp"), &file, arguments.line, arguments.edits)?;
     if let Some(clangd) = arguments.clangd {
         let commands =
             arguments.clangd_commands.map(|dir| format!("--compile-commands-dir={}", dir.display()));
         let mut clangd = Command::new(clangd);
         clangd.args(["--background-index=false", "--clang-tidy=false"]).args(commands).stderr(Stdio::null());
-        measure(&mut clangd, &file, CLANGD_EDITS)?;
+        measure(&mut clangd, &file, arguments.line, CLANGD_EDITS)?;
     }
     Ok(())
 }
@@ -65,11 +68,11 @@ struct Sample {
     diagnostics: usize,
 }
 
-/// Each edit rewrites a kernel at the end of the file, with a name and a call that no earlier edit had.
-fn measure(command: &mut Command, file: &Path, edits: usize) -> Result<()> {
+/// Each edit rewrites a kernel or a statement, with a name and a call that no earlier edit had.
+fn measure(command: &mut Command, file: &Path, line: Option<usize>, edits: usize) -> Result<()> {
     println!("{}", command.get_program().display());
     let (uri, text) = (file_uri(file), fs::read_to_string(file)? + "\n");
-    let last_line = text.matches('\n').count();
+    let edited_line = line.map_or(text.matches('\n').count(), |line| line.saturating_sub(1));
     let mut server = Connection::spawn(command);
     server.initialize(json!({}));
 
@@ -79,12 +82,15 @@ fn measure(command: &mut Command, file: &Path, edits: usize) -> Result<()> {
 
     let (mut samples, mut previous) = (Vec::new(), String::new());
     for version in 1..=edits {
-        let call = format!("__builtin_amdgcn_sdot4(*p, {version}, 0, false)");
-        let kernel = format!("__global__ void edit{version}(int *p) {{ *p = {call}; }}");
-        let at = |character| json!({"line": last_line, "character": character});
+        let call = |operand| format!("__builtin_amdgcn_sdot4({operand}, {version}, 0, false)");
+        let code = match line {
+            Some(_) => format!("volatile int edit{version} = {};", call("1")),
+            None => format!("__global__ void edit{version}(int *p) {{ *p = {}; }}", call("*p")),
+        };
+        let at = |character| json!({"line": edited_line, "character": character});
         let parameters = json!({
             "textDocument": {"uri": uri, "version": version},
-            "contentChanges": [{"range": {"start": at(0), "end": at(previous.len())}, "text": kernel}],
+            "contentChanges": [{"range": {"start": at(0), "end": at(previous.len())}, "text": code}],
             // Turns off clangd's delay before it checks.
             "wantDiagnostics": true,
         });
@@ -94,7 +100,7 @@ fn measure(command: &mut Command, file: &Path, edits: usize) -> Result<()> {
             println!("  after {version} edits: {memory} resident, {} diagnostics", sample.diagnostics);
         }
         samples.push(sample);
-        previous = kernel;
+        previous = code;
     }
     print_percentiles("wall", samples.iter().map(|sample| sample.wall).collect());
     print_percentiles("CPU", samples.iter().map(|sample| sample.cpu).collect());

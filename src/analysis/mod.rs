@@ -5,9 +5,11 @@
 //! Later passes reuse the answers of earlier ones.
 
 mod as_clang;
+mod edit;
 mod finding;
 mod for_user;
 mod pass;
+mod recheck;
 #[cfg(test)]
 mod tests;
 mod written;
@@ -20,6 +22,8 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use self::pass::{Pass, Presenter, Written};
+pub use self::recheck::History;
+use self::recheck::Recheck;
 use crate::findings::{Code, Finding, Level, Report, Work};
 use crate::options::{CompileOptions, Language};
 use crate::preprocess::{self, Input, Unit, Workspace};
@@ -101,7 +105,28 @@ pub fn check_with(
     job: &Job,
     control: Control<'_>,
 ) -> Result<Report, preprocess::Error> {
+    check_after(None, workspace, job, control)
+}
+
+/// The same findings, sooner where the job's `history` shows that an edit left much as it was. The report's counts
+/// are only of what was walked.
+pub fn recheck(
+    workspace: &Workspace,
+    job: &Job,
+    control: Control<'_>,
+    history: &mut History,
+) -> Result<Report, preprocess::Error> {
+    check_after(Some(history), workspace, job, control)
+}
+
+fn check_after(
+    history: Option<&mut History>,
+    workspace: &Workspace,
+    job: &Job,
+    control: Control<'_>,
+) -> Result<Report, preprocess::Error> {
     let mut unit = preprocess::preprocess(workspace, &job.input())?;
+    let (mut recheck, mut skimmed) = (history.map(|history| Recheck::new(history, job, &unit)), None);
     let mut report = Report { findings: std::mem::take(&mut unit.findings), ..Report::default() };
     report
         .findings
@@ -118,7 +143,7 @@ pub fn check_with(
         }
         _ => {
             let Outcome { mut told, mut unchecked, outline, work } =
-                analyse(&unit, job, control, for_user::present);
+                analyse(&unit, job, control, recheck.as_mut(), for_user::present);
             report.marks = for_user::take_marks(&mut told, &unit);
             report.findings.extend(for_user::merged(told, &unit));
             report.work = work;
@@ -126,10 +151,14 @@ pub fn check_with(
             unchecked.dedup();
             unchecked.retain(|&at| !unit.in_system_header(at));
             report.unchecked_calls = unchecked.into_iter().map(|at| unit.token_place(at)).collect();
-            report.kernels = outline.map(|outline| kernel_names(&outline, &unit)).unwrap_or_default();
+            report.kernels = outline.as_ref().map(|outline| kernel_names(outline, &unit)).unwrap_or_default();
+            skimmed = outline;
         }
     }
     unit.doubt_guesses(&mut report.findings, &job.options);
+    if let (Some(recheck), Some(outline)) = (recheck, skimmed) {
+        recheck.finish(&mut unit, outline);
+    }
     Ok(Report {
         files: unit.files,
         inferences: unit.inferences,
@@ -145,7 +174,7 @@ pub fn as_clang(workspace: &Workspace, job: &Job, action: Action) -> Result<Comp
     findings.extend(warning_flags::of_preprocessor(&unit, &job.options));
     findings.retain(|finding| finding.code != Code::StaleGuard);
     if action != Action::Preprocess {
-        let Outcome { told, outline, .. } = analyse(&unit, job, Control::default(), as_clang::present);
+        let Outcome { told, outline, .. } = analyse(&unit, job, Control::default(), None, as_clang::present);
         let has_failed = findings.iter().any(|it| it.level == Level::Error);
         let emits_code = action == Action::EmitCode && !has_failed;
         let printed = as_clang::printed(told, outline.as_ref(), job.toolchain.version, emits_code);
@@ -165,6 +194,7 @@ fn analyse<E: From<Problem> + AsMut<Problem>>(
     unit: &Unit,
     job: &Job,
     control: Control<'_>,
+    recheck: Option<&mut Recheck<'_>>,
     present: Presenter<E>,
 ) -> Outcome<E> {
     let Job { options, toolchain, targets, .. } = job;
@@ -181,6 +211,7 @@ fn analyse<E: From<Problem> + AsMut<Problem>>(
             run_checks(
                 &File::new(Program { stream, outline: &outline, options, toolchain, targets, unit }),
                 control,
+                recheck,
                 present,
                 &mut outcome,
             );
@@ -197,6 +228,7 @@ fn analyse<E: From<Problem> + AsMut<Problem>>(
 fn run_checks<'f, E: From<Problem> + AsMut<Problem>>(
     file: &'f File<'f>,
     control: Control<'_>,
+    recheck: Option<&mut Recheck<'_>>,
     present: Presenter<E>,
     outcome: &mut Outcome<E>,
 ) {
@@ -205,10 +237,11 @@ fn run_checks<'f, E: From<Problem> + AsMut<Problem>>(
     if checks.is_empty() {
         return;
     }
-    for batch in batches(file) {
-        if settle_every_target(Pass { file, checks: &mut checks, batch, control }, present, outcome)
-            .is_break()
-        {
+    let batches = batches(file);
+    let mut recheck = recheck.filter(|_| batches.len() == 1);
+    for batch in batches {
+        let pass = Pass { file, checks: &mut checks, batch, control };
+        if settle_every_target(pass, recheck.take(), present, outcome).is_break() {
             return;
         }
     }
@@ -227,6 +260,7 @@ fn batches(file: &File<'_>) -> Vec<Span> {
 /// Stops at the first limit, since the other targets would most likely spend as long to reach it.
 fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
     mut pass: Pass<'_, '_>,
+    mut recheck: Option<&mut Recheck<'_>>,
     present: Presenter<E>,
     outcome: &mut Outcome<E>,
 ) -> ControlFlow<()> {
@@ -235,6 +269,9 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
     let (arena, alike) = (Bump::new(), Cell::new(left));
     let mut sema = Sema::new(program, &arena, &alike);
     let (suspects, (mut group, mut written)) = survey(&mut pass, &mut sema, &mut outcome.work);
+    if let Some(recheck) = &mut recheck {
+        recheck.compare(pass.file, &suspects);
+    }
     let names = pass.filter(&suspects);
     let mut walks = Walks::new(&names, suspects.has_any(Watch::OPTIMIZATION) && pass.may_optimize());
     loop {
@@ -242,7 +279,7 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
             outcome.told.push(Problem::error(0, Code::Limit, "the check was cancelled".into(), left).into());
             return ControlFlow::Break(());
         }
-        let told = pass.run(&mut sema, &written, &mut walks, present, outcome);
+        let told = pass.run(&mut sema, &written, &mut walks, recheck.as_deref_mut(), present, outcome);
         outcome.work.steps += sema.steps();
         if let Some((at, message)) = sema.limit() {
             outcome.told.push(Problem::error(at, Code::Limit, message, left).into());
@@ -256,6 +293,9 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
         }
         left = left - alike.get();
         if left.is_empty() {
+            if let Some(recheck) = recheck {
+                recheck.note_end(suspects.clone());
+            }
             return ControlFlow::Continue(());
         }
         // The checks still hold what they saw as written, which serves the rest of that group.

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::recheck::Recheck;
 use super::written::{self, Forms};
 use super::{Control, Outcome};
 use crate::findings::{Code, Level};
@@ -74,6 +75,7 @@ impl<'f> Pass<'_, 'f> {
         sema: &mut Sema<'a>,
         Written { outputs, forms }: &Written<'a>,
         walks: &mut Walks<'_, 'a>,
+        recheck: Option<&mut Recheck<'_>>,
         present: Presenter<E>,
         outcome: &mut Outcome<E>,
     ) -> Vec<E>
@@ -89,7 +91,9 @@ impl<'f> Pass<'_, 'f> {
         let graph = if own_suspects.iter().all(Suspects::is_empty) {
             Graph::empty(walks)
         } else {
-            Graph::new(sema, walks)
+            Graph::new(sema, walks, &|sema, item| {
+                recheck.as_ref().is_none_or(|it| it.needs_roots_in(sema, item))
+            })
         };
         let mut out = Output::default();
         self.show_instances(sema, &graph, &own_suspects, &mut out, &mut found);
@@ -98,6 +102,9 @@ impl<'f> Pass<'_, 'f> {
         outcome.work.passes += 1;
         outcome.work.vertices += graph.size() as u64;
         outcome.unchecked.extend(outputs.iter().chain([&out]).flat_map(|out| &out.unchecked));
+        if let Some(recheck) = recheck {
+            recheck.note_problems(sema, &graph, &found);
+        }
         drop_what_errors_settle(&mut found);
         present(sema, &graph, found)
     }

@@ -1,5 +1,6 @@
 //! Checks one document at a time, on a thread of its own.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::diagnostics::{Problem, Problems};
 use super::known::NewFindings;
 use super::settings::{Buffer, Planned, Settings, source};
 use super::text::Encoding;
-use crate::analysis::{self, Job};
+use crate::analysis::{self, History, Job};
 use crate::findings::{Code, Finding, Level, Report};
 use crate::preprocess::{self, Input, Workspace, preprocess};
 use crate::project::{Plan, contain_faults, identity, start_of_file};
@@ -25,6 +26,8 @@ use crate::target_set::TargetSet;
 const STACK_SIZE: usize = 8 << 20;
 /// Each closed source that might include a header has to be preprocessed.
 const MOST_INCLUDERS_TRIED: usize = 48;
+/// For how many main files the last check is kept, at some megabytes each.
+const MOST_HISTORIES: usize = 4;
 
 pub struct Task {
     pub uri: Uri,
@@ -103,6 +106,8 @@ struct Checker {
     revision: u64,
     /// Those of this revision, which a source and its open headers share.
     runs: FxHashMap<PathBuf, Rc<Run>>,
+    /// By main file, one for each job; the latest first.
+    histories: VecDeque<(PathBuf, Vec<History>)>,
     identities: Identities,
     /// For each header, the closed source that was found to include it.
     closed_includers: FxHashMap<Arc<Path>, Option<PathBuf>>,
@@ -174,13 +179,17 @@ impl Checker {
         let buffer = task.buffer(path);
         let Planned { plan, mut complaint } = task.settings.plan(path, buffer);
         let (mut reports, mut files_read) = (Vec::new(), FxHashSet::from_iter([self.identities.of(path)]));
-        for job in plan.jobs.iter().take_while(|_| task.is_wanted()) {
+        let mut histories = self.take_histories(path);
+        histories.resize_with(plan.jobs.len(), History::default);
+        for (job, history) in plan.jobs.iter().zip(&mut histories).take_while(|_| task.is_wanted()) {
             let control = analysis::Control { is_wanted: &|| task.is_wanted(), ..Default::default() };
-            let report = analysis::check_with(&self.workspace, job, control)
+            let report = analysis::recheck(&self.workspace, job, control, history)
                 .unwrap_or_else(|error| failure_report(&error, job));
             files_read.extend(report.files.iter().map(|file| self.identities.of(&file.path)));
             reports.push((job, report));
         }
+        self.histories.push_front((path.into(), histories));
+        self.histories.truncate(MOST_HISTORIES);
         let mut new_findings = None;
         if task.is_wanted() && complaint.is_none() && !(plan.jobs.is_empty() && plan.rejections.is_empty()) {
             match task.settings.baseline(path) {
@@ -200,6 +209,14 @@ impl Checker {
         let run = Rc::new(Run { path: path.into(), plan, findings, new_findings, files_read, complaint });
         self.runs.insert(path.into(), run.clone());
         run
+    }
+
+    fn take_histories(&mut self, path: &Path) -> Vec<History> {
+        let index = self.histories.iter().position(|(known, _)| known == path);
+        index
+            .and_then(|index| self.histories.remove(index))
+            .map(|(_, histories)| histories)
+            .unwrap_or_default()
     }
 
     /// Those of the open sources that include the header, or else of one closed source.

@@ -28,7 +28,7 @@ pub fn reached<'a>(
         return reached;
     }
     let names = NameFilter::new(file.program, &file.mentions, &suspects);
-    let graph = Graph::new(sema, &mut Walks::new(&names, false));
+    let graph = Graph::new(sema, &mut Walks::new(&names, false), &|_, _| true);
     let mut vertices = FxHashMap::<Pos, Vec<VertexId>>::default();
     for (vertex, used) in graph.uses().filter(|(_, used)| used.certainty.may_be_emitted()) {
         vertices.entry(used.site).or_default().push(vertex);

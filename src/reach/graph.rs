@@ -38,6 +38,8 @@ pub struct Vertex<'a> {
     /// The declaration that makes Clang emit it, if one does whatever refers to it.
     pub root: Option<ItemId>,
     pub is_kernel: bool,
+    /// Whether some answer demands it. Only the first vertex to get that answer is known to lead here.
+    is_demanded: bool,
     /// How many template instances lead to it.
     depth: u32,
     pub(super) callers: SmallVec<[VertexId; 4]>,
@@ -105,6 +107,7 @@ pub struct Graph<'h, 'a> {
     offloading: Option<Offloading>,
     pub(super) vertices: Vec<Vertex<'a>>,
     ids: FxHashMap<Emittable<'a>, VertexId>,
+    roots: Vec<(ItemId, VertexId)>,
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
     instances: usize,
@@ -118,17 +121,27 @@ impl<'h, 'a> Graph<'h, 'a> {
             offloading: None,
             vertices: Vec::new(),
             ids: FxHashMap::default(),
+            roots: Vec::new(),
             changed: [VecDeque::new(), VecDeque::new()],
             instances: 0,
         }
     }
 
-    pub fn new(sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>) -> Self {
+    /// Starts from the roots in the relevant items that are wanted.
+    pub fn new(
+        sema: &mut Sema<'a>,
+        walks: &mut Walks<'h, 'a>,
+        is_wanted: &dyn Fn(&Sema<'a>, ItemId) -> bool,
+    ) -> Self {
         let mut graph = Self { offloading: Offloading::of(sema), ..Self::empty(walks) };
         graph.vertices.reserve(walks.last_size);
         graph.ids.reserve(walks.last_size);
         let names = graph.names;
-        names.items().into_iter().for_each(|item| graph.add_roots(sema, item));
+        for item in names.items() {
+            if is_wanted(sema, item) {
+                graph.add_roots(sema, item);
+            }
+        }
         for &item in &sema.outline.unclosed {
             if names.is_mentioned_in(sema.outline.item(item).span) && sema.split_by_item(item) {
                 graph.reach(sema, Emittable::Unclosed(item), Certainty::SURE, None);
@@ -153,6 +166,7 @@ impl<'h, 'a> Graph<'h, 'a> {
                 _ => certainty,
             };
             let id = self.reach(sema, what, certainty, None);
+            self.roots.push((item, id));
             // A table, or what is emitted for the sake of an alias, waits for the end of the file.
             let is_aliased = what.function().is_some_and(|it| {
                 it.has(Specifiers::STATIC) && self.names.aliases_of(it.name()).next().is_some()
@@ -167,39 +181,41 @@ impl<'h, 'a> Graph<'h, 'a> {
     fn spread_from(&mut self, sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>, id: VertexId) {
         let Vertex { what, certainty, ref mut facts, .. } = *self.vertex_mut(id);
         let facts = facts.take().unwrap_or_else(|| walks.facts_of(sema, what, self.offloading.as_ref()));
-        facts.edges.iter().for_each(|edge| self.follow(sema, walks, id, edge));
+        facts.edges.iter().for_each(|edge| _ = self.follow(sema, walks, id, edge));
         // They go last, so that a chain names a call where there is one.
         for demanded in &facts.demands {
             let is_sure = certainty.is_instantiated && demanded.certainty.is_instantiated;
             for to in walks.demands.follow(sema, &mut walks.filter, demanded, is_sure) {
-                self.follow(
-                    sema,
-                    walks,
-                    id,
-                    &Edge { to, call: None, at: demanded.at, certainty: demanded.certainty },
-                );
+                let edge = Edge { to, call: None, at: demanded.at, certainty: demanded.certainty };
+                if let Some(reached) = self.follow(sema, walks, id, &edge) {
+                    self.vertex_mut(reached).is_demanded = true;
+                }
             }
         }
         self.vertex_mut(id).facts = Some(facts);
     }
 
-    fn follow(&mut self, sema: &mut Sema<'a>, walks: &mut Walks<'h, 'a>, from: VertexId, edge: &Edge<'a>) {
+    fn follow(
+        &mut self,
+        sema: &mut Sema<'a>,
+        walks: &mut Walks<'h, 'a>,
+        from: VertexId,
+        edge: &Edge<'a>,
+    ) -> Option<VertexId> {
         let mut at_edge = self.inside(from, edge.certainty);
         if let (Some(offloading), Some(callee)) = (&self.offloading, edge.to.function()) {
             at_edge = offloading.in_variant(sema, callee.declared.decl.span.start, at_edge);
         }
-        let Some(certainty) = linkage::when_referred_to(sema, self.vertex(from).what, edge.to, at_edge)
-        else {
-            return;
-        };
+        let certainty = linkage::when_referred_to(sema, self.vertex(from).what, edge.to, at_edge)?;
         if !certainty.may_be_emitted() && !walks.filter.may_instantiate(sema, edge.to) {
-            return;
+            return None;
         }
         let to = self.reach(sema, edge.to, certainty, Some(Link { from, at: edge.at }));
         let callers = &mut self.vertex_mut(to).callers;
         if edge.certainty.liveness > Liveness::Dead && callers.last() != Some(&from) {
             callers.push(from);
         }
+        Some(to)
     }
 
     fn vertex_mut(&mut self, id: VertexId) -> &mut Vertex<'a> {
@@ -267,6 +283,7 @@ impl<'h, 'a> Graph<'h, 'a> {
             root: None,
             unreferenced: Liveness::Dead,
             is_kernel,
+            is_demanded: false,
             depth,
             callers,
             fork: Cell::new(None),
@@ -318,6 +335,26 @@ impl<'h, 'a> Graph<'h, 'a> {
             }
         }
         kernels
+    }
+
+    /// The items whose roots lead to any of the vertices, through dead code too; `None` if that is not known.
+    pub fn items_leading_to(&self, mut pending: Vec<VertexId>) -> Option<Vec<ItemId>> {
+        let mut referrers: FxHashMap<VertexId, SmallVec<[VertexId; 4]>> = FxHashMap::default();
+        for from in self.ids() {
+            let edges = self.vertex(from).facts.iter().flat_map(|facts| &facts.edges);
+            for &to in edges.filter_map(|edge| self.ids.get(&edge.to)) {
+                referrers.entry(to).or_default().push(from);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if self.vertex(id).is_demanded {
+                return None;
+            }
+            seen.insert(id);
+            pending.extend(referrers.remove(&id).into_iter().flatten());
+        }
+        Some(self.roots.iter().filter(|(_, id)| seen.contains(id)).map(|&(item, _)| item).collect())
     }
 
     /// Whether one vertex leads to another with no test on the way.

@@ -19,7 +19,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Suspects {
     /// Sorted.
     sites: Vec<Pos>,

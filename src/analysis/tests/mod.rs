@@ -7,6 +7,7 @@ mod headers;
 mod mutation;
 mod optimization;
 mod programs;
+mod rechecking;
 mod sharing;
 mod typing_mistakes;
 mod unnamed_calls;
