@@ -130,6 +130,14 @@ impl<'l, 'h, 'a> Lowering<'l, 'h, 'a> {
                 return self.node(inner, point);
             }
             Op::Convert(inner) => Form::Convert(self.node(inner, point)),
+            Op::BitCast(inner) => {
+                let inner = self.node(inner, point);
+                return if self.terms.is_open(inner) {
+                    self.reading(0, &[inner], node.ty)
+                } else {
+                    self.unknown(node.ty)
+                };
+            }
             Op::Unary(op, inner) => Form::Unary(op, self.node(inner, point)),
             Op::Binary(op, left, right) => {
                 let (left, right) = (self.node(left, point), self.node(right, point));

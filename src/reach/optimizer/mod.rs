@@ -18,7 +18,7 @@ mod term;
 mod variables;
 mod witness;
 
-pub use self::asm_inputs::{AsmInput, Inlined, InputValue};
+pub use self::asm_inputs::{AsmInput, Inlined, InputValue, tests_for_constants};
 use self::lower::Lowering;
 use super::{Certainty, Graph, Liveness, Usage, Use, Used, VertexId, Watch};
 use crate::sema::{Call, Node, Op, Sema};

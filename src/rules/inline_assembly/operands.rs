@@ -96,7 +96,10 @@ impl<'s, 'a> Operands<'s, 'a> {
         let stays_in_register = is_read_too && may_be_register && alternatives == 1;
         let is_constant = may_be_constant
             && !operand.constraint.is_output
-            && !matches!(operand.inlined, InputValue::Uniform | InputValue::Divergent | InputValue::Open);
+            && matches!(
+                operand.inlined,
+                InputValue::Unknown | InputValue::MaybeDivergent | InputValue::Constant(_)
+            );
         self.is_incomplete |= is_constant;
         if !stays_in_register && !is_constant {
             let message = "Could not match memory address.  Inline asm failure!".to_owned();

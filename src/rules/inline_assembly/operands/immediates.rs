@@ -2,7 +2,7 @@
 
 use super::{Operand, Operands};
 use crate::assembly::binding::Binding;
-use crate::reach::InputValue;
+use crate::reach::{InputValue, tests_for_constants};
 use crate::rules::problem::Phase;
 use crate::sema::{Op, Side};
 
@@ -50,6 +50,9 @@ impl<'a> Operands<'_, 'a> {
     }
 
     fn check_run_time_value(&mut self, operand: Operand<'a>) {
+        if self.scope.function().is_some_and(|it| tests_for_constants(self.sema, it)) {
+            return;
+        }
         if self.sema.options.optimize == Some(false) {
             return self.not_constant(
                 operand,
@@ -60,9 +63,9 @@ impl<'a> Operands<'_, 'a> {
         let is_direct = matches!(operand.node.op, Op::Variable(variable) if !variable.has_initializer())
             || self.scope.function().is_some_and(|it| self.sema.side(it.declared) == Side::Kernel);
         let is_open = match operand.inlined {
-            InputValue::Uniform | InputValue::Divergent => true,
+            InputValue::Uniform | InputValue::Divergent | InputValue::Varying => true,
             InputValue::Open => is_direct,
-            InputValue::Unknown | InputValue::Constant(_) => false,
+            InputValue::Unknown | InputValue::MaybeDivergent | InputValue::Constant(_) => false,
         };
         if is_open {
             self.not_constant(operand, "this is known only at run time");

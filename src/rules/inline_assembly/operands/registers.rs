@@ -6,7 +6,7 @@ use crate::assembly::{File, words};
 use crate::reach::InputValue;
 use crate::rules::inline_assembly::constraint::numbered;
 use crate::rules::problem::Phase;
-use crate::sema::{Kind, Op, Ty};
+use crate::sema::{Kind, Node, Op, Storage, Ty};
 use crate::source::sym;
 use crate::syntax::ast::{AsmOperand, ExprKind, Scalar, TypeOrExpr};
 use crate::target_set::TargetSet;
@@ -54,13 +54,20 @@ impl<'a> Operands<'_, 'a> {
         if matches!(letter, "v" | "a") {
             return Some(letter);
         }
+        if operand.inlined == InputValue::Varying && operand.node.ty.is_floating() {
+            return None;
+        }
         if operand.constraint.is_output || self.sema.toolchain.version >= FIRST_TO_READ_ONE_LANE {
             return Some("s");
         }
         let is_constant = self.sema.fold_integer(operand.node).is_ok();
+        if !is_constant && self.sema.options.optimize == Some(false) {
+            return reads_local_variable(operand.node).then_some("v");
+        }
         self.is_incomplete |= !is_constant && operand.node.ty.is_integer();
         match operand.inlined {
             InputValue::Divergent => Some("v"),
+            InputValue::MaybeDivergent => None,
             InputValue::Uniform | InputValue::Constant(_) => Some("s"),
             // Who writes "s" means a uniform value, but "r" says nothing.
             _ => (letter == "s" || is_constant).then_some("s"),
@@ -226,4 +233,18 @@ fn register_of_variable<'a>(operand: Operand<'a>) -> Option<&'a str> {
     let [TypeOrExpr::Expr(name)] = label.args else { return None };
     let ExprKind::String(name) = name.kind else { return None };
     str::from_utf8(name).ok().filter(|_| variable.scope.function().is_some())
+}
+
+/// Without optimisation each lane has its own copy of the variable, on the stack.
+fn reads_local_variable(node: &Node<'_>) -> bool {
+    match node.op {
+        Op::Variable(variable) => variable.storage != Storage::Static && !node.ty.quals.is_const,
+        Op::Same(inner) | Op::Copy(inner) | Op::Convert(inner) | Op::Field(inner, _) => {
+            reads_local_variable(inner)
+        }
+        Op::Binary(sym::PLUS | sym::MINUS, left, right) => {
+            crate::deep(|| reads_local_variable(left) || reads_local_variable(right))
+        }
+        _ => false,
+    }
 }
