@@ -1,11 +1,11 @@
 //! What the assembler checks across operands and modifiers once it has found a form, but for images and dual issues.
 
 use super::kind::{File, Kind};
+use super::messages::{INVALID_OPERAND, NOT_AN_OPERAND};
 use super::modifier_names::{named_values, value_name};
 use super::operands::{Operand, Reading, Value};
 use super::registers::Identity;
 use super::verdict::Fault;
-use super::wording::{INVALID_OPERAND, NOT_AN_OPERAND};
 use crate::toolchain::IsaVersion;
 
 pub fn fault(mnemonic: &str, reading: &Reading) -> Option<Fault> {

@@ -128,6 +128,7 @@ impl Source {
             _ if self.may_be_inline(value) => None,
             Value::Integer(value) => Some(value as u32),
             Value::Float(value) if self == Self::Bits32 => Some((value as f32).to_bits()),
+            Value::Float(value) if self == Self::Double => Some((value.to_bits() >> 32) as u32),
             _ => None,
         }
     }

@@ -303,7 +303,7 @@ impl<'r, 'a> Run<'r, 'a> {
         if let Some(value) = operands.strip_prefix('=') {
             self.symbols.assign(word, value, doubt);
         } else if let Some((definition, its_doubt)) = self.definitions.macros.get(word).cloned() {
-            self.expand(statement, &definition.body, &definition.bind(operands), doubt.or(its_doubt));
+            self.use_macro(statement, &definition, doubt.or(its_doubt));
         } else if word.starts_with(".amdhsa_") && self.descriptor.is_some() {
             let value = self.symbols.evaluate(operands);
             if let Some(reading) = self.descriptor.as_mut().and_then(|it| it.field(word, value)) {

@@ -4,12 +4,11 @@
 
 use super::constants::Source;
 use super::kind::{File, Kind};
+use super::messages::{BUS, INVALID_OPERAND, NOT_AN_OPERAND, OF_ANOTHER_GPU, SECOND_LITERAL, TOO_FEW};
 use super::operands::{Operand, Reading, Value};
 use super::registers::Identity;
 use super::verdict::Fault;
-use super::wording::{
-    BUS, INVALID_OPERAND, NOT_AN_OPERAND, OF_ANOTHER_GPU, SECOND_LITERAL, TOO_FEW, as_written,
-};
+use super::wording::as_written;
 use crate::toolchain::IsaVersion;
 
 /// From this version on, both halves may read the same VGPR on every gfx12.
@@ -32,6 +31,7 @@ pub fn fault(text: &str, halves: [Half; 2], isa: IsaVersion, version: u8) -> Opt
         return None;
     }
     (halves.iter().find_map(|&half| pair.shape_fault(half)))
+        .or_else(|| pair.encoding_fault())
         .or_else(|| pair.scalar_fault())
         .or_else(|| pair.result_fault())
         .or_else(|| pair.bank_fault())
@@ -46,6 +46,7 @@ impl Pair<'_> {
     fn may_be_long(&self) -> bool {
         let is_short = |&(mnemonic, reading): &Half| {
             mnemonic.contains("k_f32")
+                || has_implicit_mask((mnemonic, reading))
                 || reading.operands.iter().any(|it| source(mnemonic).literal(&it.value).is_some())
         };
         self.has_long_encoding() && !self.halves.iter().any(is_short)
@@ -68,12 +69,13 @@ impl Pair<'_> {
             return Some(Fault::new(None, TOO_FEW, Some(format!("'{mnemonic}' takes {count} operands"))));
         }
         let has_mask = mnemonic.contains("cndmask");
-        if let Some(operand) = reading.operands.get(count + usize::from(has_mask && self.may_be_long())) {
+        if let Some(operand) = reading.operands.get(count + usize::from(has_mask && self.has_long_encoding()))
+        {
             let message =
                 if has_mask && !self.has_long_encoding() { OF_ANOTHER_GPU } else { INVALID_OPERAND };
             return self.refuse(operand, message, "is one operand too many");
         }
-        self.class_fault(half).or_else(|| self.wrapper_fault(reading))
+        self.class_fault(half).or_else(|| self.wrapper_fault(half))
     }
 
     fn class_fault(&self, (mnemonic, reading): Half) -> Option<Fault> {
@@ -102,32 +104,39 @@ impl Pair<'_> {
         self.refuse(constant, INVALID_OPERAND, "must be a number").filter(|_| is_misplaced)
     }
 
-    fn wrapper_fault(&self, reading: &Reading) -> Option<Fault> {
-        let is_refused =
-            |it: &&Operand| it.wrappers.iter().any(|&wrapper| wrapper != "neg" || !self.may_be_long());
-        let operand = reading.operands.iter().find(is_refused)?;
-        match self.has_long_encoding() {
-            false => self.refuse(
-                operand,
-                OF_ANOTHER_GPU,
-                "can be neither negated nor made absolute in a dual issue",
-            ),
-            true if self.may_be_long() => {
-                self.refuse(operand, "ABS not allowed in VOPD3 instructions", "can only be negated")
-            }
-            true => self.refuse(operand, INVALID_OPERAND, "cannot be negated in a dual issue with a literal"),
+    fn wrapper_fault(&self, (mnemonic, reading): Half) -> Option<Fault> {
+        let is_float = mnemonic.ends_with("f32") && !mnemonic.contains("k_f32")
+            || mnemonic.ends_with("f64")
+            || mnemonic.contains("dot2");
+        let may_negate = (is_float || mnemonic.contains("cndmask")) && self.has_long_encoding();
+        let operand =
+            reading.operands.iter().find(|it| it.wrappers.iter().any(|&it| it != "neg" || !may_negate))?;
+        if may_negate {
+            return self.refuse(operand, "ABS not allowed in VOPD3 instructions", "can only be negated");
         }
+        self.refuse(operand, NOT_AN_OPERAND, "can be neither negated nor made absolute in this dual issue")
+    }
+
+    /// One part of the pair needs the long encoding, and another the short one.
+    fn encoding_fault(&self) -> Option<Fault> {
+        const HELP: &str = "this pair needs the long encoding, which has no literal and no implicit mask";
+        let needs_long = |&(mnemonic, reading): &Half| {
+            ["fma_", "f64", "bitop"].iter().any(|part| mnemonic.contains(part))
+                || mnemonic.contains("cndmask") && reading.operands.len() > 3
+                || reading.operands.iter().any(|it| !it.wrappers.is_empty())
+        };
+        let starts_with_integers =
+            ["u32", "i32", "rev_b32"].iter().any(|end| self.halves[0].0.ends_with(end));
+        let is_long =
+            self.has_long_encoding() && (starts_with_integers || self.halves.iter().any(needs_long));
+        (is_long && !self.may_be_long()).then(|| Fault::new(None, INVALID_OPERAND, Some(HELP.to_owned())))
     }
 
     /// A second literal, or a source past the constant bus.
     fn scalar_fault(&self) -> Option<Fault> {
         const HELP: &str = "is one too many: the halves share two scalar sources, and one literal";
         let (mut registers, mut literal) = (Vec::new(), None);
-        if self
-            .halves
-            .iter()
-            .any(|(mnemonic, reading)| mnemonic.contains("cndmask") && reading.operands.len() == 3)
-        {
+        if self.halves.iter().any(|&half| has_implicit_mask(half)) {
             registers.push(Identity::Named("vcc_lo"));
         }
         for (mnemonic, reading) in self.halves {
@@ -169,15 +178,29 @@ impl Pair<'_> {
         let may_share =
             self.has_long_encoding() || self.generation.0 >= 12 && self.version >= FIRST_TO_SHARE_SOURCES;
         let [own, other] = self.halves.map(|(mnemonic, reading)| sources(mnemonic, reading));
-        let number = |operand: Option<&Operand>| Some(operand?.vectors()?.0);
+        // In the long encoding the assembler takes other operands of a dot product for its sources.
+        let is_free =
+            moves_twice || self.may_be_long() && self.halves.iter().any(|(it, _)| it.contains("dot2"));
         let is_clash = |&slot: &usize| {
-            let clash = |(a, b): (u32, u32)| a % banks[slot] == b % banks[slot] && !(may_share && a == b);
-            !moves_twice && number(own[slot]).zip(number(other[slot])).is_some_and(clash)
+            let clash = |((first, count), (second, _)): ((u32, u32), (u32, u32))| {
+                (first..first + count).any(|it| {
+                    it % banks[slot] == second % banks[slot] && !(may_share && count == 1 && it == second)
+                })
+            };
+            !is_free
+                && own[slot]
+                    .and_then(Operand::vectors)
+                    .zip(other[slot].and_then(Operand::vectors))
+                    .is_some_and(clash)
         };
         let slot = (0..banks.len()).find(is_clash)?;
         let help = format!("must differ from the first half's in its number modulo {}", banks[slot]);
         self.refuse(other[slot]?, &format!("src{slot} operands must use different VGPR banks"), &help)
     }
+}
+
+fn has_implicit_mask((mnemonic, reading): Half) -> bool {
+    mnemonic.contains("cndmask") && reading.operands.len() == 3
 }
 
 fn source(mnemonic: &str) -> Source {

@@ -1,9 +1,9 @@
 //! The assembler's integer expressions, whose precedence is not C's and whose comparisons give -1 for true.
 
 use super::binding::starts_with_placeholder;
+use super::messages::INVALID_OPERAND;
 use super::modifier_names::is_listed;
 use super::statements::{first_word, is_name_char};
-use super::wording::INVALID_OPERAND;
 
 const NESTING_LIMIT: usize = 64;
 

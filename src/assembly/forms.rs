@@ -85,6 +85,13 @@ impl Form {
         !mnemonic.starts_with("v_") || mnemonic.contains("lane") || !self.operands.iter().any(is_other_mask)
     }
 
+    pub fn takes_accumulators(&self) -> bool {
+        self.operands
+            .iter()
+            .flat_map(|class| &class.kinds)
+            .any(|kind| matches!(kind, Kind::Registers(File::Accumulator, _)))
+    }
+
     pub fn allowed(&self, key: &str) -> Option<&Allowed> {
         self.modifiers.iter().find(|allowed| allowed.key == key)
     }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::kind::{File, Kind};
+use super::messages::{INVALID_OPERAND, NOT_AN_OPERAND, OF_ANOTHER_GPU, TOO_FEW};
 use super::modifier_names::value_name;
 use super::operands::{Reading, Value};
 use super::registers::Register;
 use super::verdict::Fault;
-use super::wording::{INVALID_OPERAND, NOT_AN_OPERAND, OF_ANOTHER_GPU, TOO_FEW};
 use crate::toolchain::IsaVersion;
 
 /// `[v0, v4, v[8:9]]`: how long such an address may be, and whether its last element may be a tuple.

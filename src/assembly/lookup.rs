@@ -3,20 +3,20 @@
 //! Like the assembler, it gives each target only its first error: in the mnemonic, in a word of the operands, in the
 //! form, or in what is checked once a form is found.
 
+mod forms;
+mod modifiers;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::forms::Form;
-use super::matching::{Mismatch, mismatch, takes};
-use super::modifier_names::is_cache_policy;
-use super::operands::{Modifier, Reading, Value, Word};
+use super::messages::{INVALID_OPERAND, NOT_AN_OPERAND, TOO_FEW};
+use super::operands::{Reading, Word};
 use super::statements::{first_word, lower_case};
 use super::verdict::{Assembled, Fault, UndefinedName, Verdict};
-use super::wording::{
-    INVALID_OPERAND, Miss, NOT_AN_OPERAND, TOO_FEW, as_written, is_of_extension, modifier_help,
-};
+use super::wording::as_written;
 use super::words::{self, Refusal};
 use super::{Problem, combinations, descriptor, dual_issue, images, placement, registers, unknown};
 use crate::findings::Subject;
@@ -271,143 +271,6 @@ impl<'a> Lookup<'a> {
             }
         }
     }
-
-    /// Those that a GPU lacks whatever the form. The assembler meets some while it reads and the others later.
-    fn modifiers(&self, verdict: &mut Verdict, mnemonic: &Mnemonic, is_due: fn(&str) -> bool) {
-        let Assembled { statement, reading, .. } = verdict.statement;
-        for modifier in &reading.modifiers {
-            let name = &statement.text[modifier.range.clone()];
-            let mut known = mnemonic.of_modifiers.borrow_mut();
-            let index =
-                known.iter().position(|(names, _)| *names == [name, &modifier.key]).unwrap_or(known.len());
-            if index == known.len() {
-                let refusals =
-                    grouped(self.all(), |index| self.modifier_error(mnemonic, name, modifier, index));
-                known.push(([name.to_owned(), modifier.key.clone()], refusals));
-            }
-            let refusals = &known[index].1;
-            for ((message, is_general), refusing) in
-                refusals.iter().filter(|((message, _), _)| is_due(message))
-            {
-                for index in (*refusing & verdict.accepting).iter() {
-                    let taken =
-                        mnemonic.forms_on(index).flat_map(|form| &form.modifiers).map(|allowed| allowed.key);
-                    let help = modifier_help(&modifier.key, &as_written(name), taken);
-                    let end = if *message == INVALID_OPERAND { usize::MAX } else { modifier.range.start };
-                    let message = mnemonic.unless_misplaced(reading, end, index, message.to_string());
-                    let mut fault = Fault::new(Some(modifier.range.clone()), message, Some(help));
-                    if *is_general {
-                        fault.subject =
-                            Subject::Modifier { mnemonic: mnemonic.name.into(), modifier: name.into() };
-                    }
-                    verdict.refuse(TargetSet::only(index), || fault);
-                }
-            }
-        }
-    }
-
-    /// With whether the table of errors has it, as opposed to its being in none of the forms.
-    fn modifier_error(
-        &self,
-        mnemonic: &Mnemonic,
-        name: &str,
-        modifier: &Modifier,
-        index: usize,
-    ) -> Option<(&'static str, bool)> {
-        // `ds_gws_init` needs `gds` even where no other instruction takes it.
-        let is_needed = name == "gds" && mnemonic.forms_on(index).any(|form| takes(form, modifier));
-        let error = |mnemonic| self.toolchain.modifier_error(name, mnemonic, &self.targets[index]);
-        // The table has a few families, and what it says of the GPU holds for the others too.
-        let is_of_memory =
-            || mnemonic.forms_on(index).flat_map(|form| &form.modifiers).any(|it| is_cache_policy(it.key));
-        let of_gpu =
-            || error("buffer_").filter(|it| it.ends_with("not supported on this GPU") && is_of_memory());
-        if let Some(message) = error(mnemonic.name).or_else(of_gpu).filter(|_| !is_needed) {
-            return Some((message, true));
-        }
-        let mut forms = mnemonic.forms_on(index).peekable();
-        // A `th` for another kind of access has words of its own.
-        let is_taken = |form: &Form| takes(form, modifier) || name == "th" && form.allowed("scope").is_some();
-        if forms.peek().is_none() || forms.any(is_taken) {
-            return None;
-        }
-        let is_no_symbol = modifier.has_value || is_cache_policy(name) || mnemonic.name.starts_with("image_");
-        is_no_symbol.then_some((INVALID_OPERAND, false))
-    }
-
-    /// Whether the assembler tries a form of another GPU for the target. From gfx11 on it first translates an older name
-    /// into the new one, which has none of the older forms.
-    fn is_tried(&self, mnemonic: &str, form: &Form, index: usize) -> bool {
-        let is_new = self.targets[index].processor().is_some_and(|it| IsaVersion::of(it).major >= 11);
-        let is_on = |gpu| self.toolchain.target(gpu, &[]).is_ok_and(|it| form.is_on(self.toolchain, &it));
-        !is_new || !is_older_name(mnemonic) || is_on("gfx1100") || is_on("gfx1200")
-    }
-
-    fn forms(&self, verdict: &mut Verdict, mnemonic: &Mnemonic) {
-        let Assembled { statement, reading, .. } = verdict.statement;
-        let (mut suited, mut described) = (TargetSet::EMPTY, TargetSet::EMPTY);
-        for (form, on) in &mnemonic.forms {
-            described |= *on;
-            if (verdict.accepting - suited).intersects(*on)
-                && mismatch(mnemonic.name, reading, form, self.toolchain.version).is_none()
-            {
-                suited |= *on;
-            }
-        }
-        let refusing = (verdict.accepting & described) - suited;
-        if refusing.is_empty() {
-            return;
-        }
-        let mismatches: Vec<_> = mnemonic
-            .forms
-            .iter()
-            .map(|(form, _)| mismatch(mnemonic.name, reading, form, self.toolchain.version))
-            .collect();
-        for index in refusing.iter() {
-            let own = mnemonic.forms.iter().zip(&mismatches).filter(|((_, on), _)| on.contains(index));
-            // A modifier of SDWA or DPP tells which form is meant.
-            let extension = reading.modifiers.iter().find(|it| is_of_extension(&it.key));
-            let extension = extension.filter(|it| mnemonic.forms_on(index).any(|form| takes(form, it)));
-            let own = own.filter(|((form, _), _)| extension.is_none_or(|it| takes(form, it)));
-            let Some(&Some(mismatch)) = own.clone().map(|(_, mismatch)| mismatch).max() else { continue };
-            let nearest = own.filter(|(_, it)| **it == Some(mismatch)).map(|((form, _), _)| form).collect();
-            let suits_another_gpu = mnemonic.forms.iter().zip(&mismatches).any(|((form, _), mismatch)| {
-                mismatch.is_none_or(|it| it >= Mismatch::Number(0))
-                    && form.suits_wave_size(mnemonic.name, self.targets[index].wave_size())
-                    && self.is_tried(mnemonic.name, form, index)
-            });
-            let miss = Miss {
-                mnemonic: mnemonic.name,
-                text: &statement.text,
-                reading,
-                mismatch,
-                nearest,
-                suits_another_gpu,
-
-                version: self.toolchain.version,
-            };
-            let is_about_a_name = match mismatch {
-                Mismatch::Operand(_) => verdict.statement.undefined == UndefinedName::Text,
-                Mismatch::Number(index) => {
-                    reading.operands[index].value == Value::Symbol
-                        && verdict.statement.undefined >= UndefinedName::Number
-                }
-                _ => false,
-            };
-            let doubt = is_about_a_name.then_some(UNDEFINED_NAME);
-            let message = match mismatch < Mismatch::Number(0) {
-                true => mnemonic.unless_misplaced(reading, usize::MAX, index, miss.message()),
-                false => miss.message(),
-            };
-            let fault = Fault { doubt, ..Fault::new(miss.range(), message, Some(miss.help())) };
-            verdict.refuse(TargetSet::only(index), || fault);
-        }
-    }
-}
-
-fn is_older_name(mnemonic: &str) -> bool {
-    ["ds_read", "ds_wr", "dword", "format_d16"].iter().any(|part| mnemonic.contains(part))
-        || matches!(mnemonic, "exp" | "v_add_u32" | "v_sub_u32" | "v_subrev_u32")
 }
 
 fn late_words(mnemonic: &str, reading: &Reading) -> Vec<Word> {

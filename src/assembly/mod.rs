@@ -19,6 +19,7 @@ mod kind;
 mod lookup;
 mod macros;
 mod matching;
+mod messages;
 pub mod modifier_names;
 mod modifiers;
 mod operands;

@@ -59,6 +59,12 @@ pub fn is_flag(name: &str) -> bool {
     ALL.contains(name)
 }
 
+/// The names that have a place in the order.
+pub fn all() -> impl Iterator<Item = &'static str> {
+    let is_key = |name: &&str| name.starts_with("th_") || matches!(*name, "omod" | ANY_DPP_CONTROL);
+    ORDER.into_iter().flat_map(|group| group.split(' ')).filter(move |name| !is_key(name))
+}
+
 /// Of a name or a key.
 pub fn modifier_position(name: &str) -> Option<usize> {
     static POSITIONS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
@@ -186,4 +192,9 @@ pub fn value_error(name: &str, value: Option<i64>) -> Option<String> {
 
 pub fn is_cache_policy(name: &str) -> bool {
     modifier_position(name) == modifier_position("glc")
+}
+
+/// Whether it makes the instruction SDWA or DPP.
+pub fn is_of_extension(key: &str) -> bool {
+    is_listed("dst_sel dst_unused src0_sel src1_sel dpp_ctrl dpp8 row_share row_newbcast", key)
 }

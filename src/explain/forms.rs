@@ -10,8 +10,15 @@ const LEGEND: &str = "`V`, `A` and `S` are a vector, an accumulator and a scalar
                       a register. `const` is an inline constant, and `number` may be a literal too. Modifiers in \
                       brackets are optional.";
 
+const DUAL_ISSUE: &str = "It is one half of a dual issue, as in `v_dual_mul_f32 v0, v1, v2 :: v_dual_add_f32 v3, v6, v7`. Only \
+                          the first source of a half may be an SGPR or a number. Sources in the same place must differ \
+                          in their numbers modulo 4, and before gfx1250 one result must be even and the other odd.";
+
 /// A paragraph for each set of GPUs, with the forms that just those have.
 pub fn section(instruction: &Instruction, fleet: &Fleet) -> String {
+    if instruction.mnemonic.starts_with("v_dual_") {
+        return format!("\n## Forms\n\n{}\n", textwrap::fill(DUAL_ISSUE, 100));
+    }
     let mut forms = Form::all(fleet.toolchain, instruction.mnemonic);
     forms.retain(|form| form.is_asked_for_by(instruction));
     let lines: Vec<_> = forms.iter().map(|form| line(instruction.mnemonic, form)).collect();

@@ -189,3 +189,17 @@ fn every_recipe_replaces_real_names_and_is_offered_somewhere() {
         assert!(fleet.targets().any(is_offered), "{recipe:?}");
     }
 }
+
+#[test]
+fn words_of_assembly_have_pages() {
+    assert_mentions("hwreg(HW_REG_XCC_ID)", &["A hardware register", "Clang 22: gfx942, gfx950\n"]);
+    assert_mentions("row_bcast:15", &["another lane", "Clang 22: gfx801 to gfx950\n"]);
+    assert_mentions("WORD_1", &["# `dst_sel`", "BYTE_0, BYTE_1"]);
+    assert_mentions("a[0:3]", &["An accumulator register", "even one on: gfx90a, gfx942, gfx950"]);
+    assert_mentions("v0.l", &["Half a vector register", "Clang 22: gfx1100 to"]);
+    assert_mentions("depctr_va_vdst", &["Clang 22: gfx1010 to"]);
+    assert_mentions("r", &["scalar registers"]);
+    assert_mentions("v_dual_and_b32", &["second half"]);
+    assert_mentions("HW_REG_XCC", &["'HW_REG_XCC_ID'"]);
+    assert_mentions("row_bcst", &["did you mean 'row_bcast'"]);
+}

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::fleet::Fleet;
 use super::wording::listed;
+use crate::assembly::words;
 use crate::findings::Code;
 use crate::gpu_names;
 use crate::suggest::nearest;
@@ -47,6 +48,7 @@ fn suggestions(query: &str, toolchain: &Toolchain) -> Vec<String> {
         names.extend(Vec::from_iter(crate::rules::codes().map(Code::name)));
         names.extend(fleet.features());
         names.extend(Instruction::mnemonics().map(|name| -> &str { name }));
+        names.extend(super::operand::names().map(|name| -> &str { name }));
         for processor in toolchain.processors() {
             gpus.push(processor.name);
             gpus.extend(&processor.aliases);
@@ -54,7 +56,8 @@ fn suggestions(query: &str, toolchain: &Toolchain) -> Vec<String> {
         }
         names.extend(&gpus);
     }
-    let query = query.trim_start_matches(BUILTIN_PREFIX).to_ascii_lowercase();
+    let query = query.trim_start_matches(BUILTIN_PREFIX);
+    let query = if words::family(query).is_some() { query.to_owned() } else { query.to_ascii_lowercase() };
     // Comparing with thousands of names would take longer than any page does.
     let is_similar = |name: &&str| {
         name.len().abs_diff(query.len()) <= 2

@@ -1,8 +1,11 @@
 //! Macro uses, repetitions and includes, within limits.
 
+use std::borrow::Cow;
+
 use super::{Run, UNKNOWN_CONDITION};
 use crate::assembly::Doubt;
-use crate::assembly::macros::{arguments, substitute};
+use crate::assembly::binding::starts_with_placeholder;
+use crate::assembly::macros::{Macro, arguments, substitute};
 use crate::assembly::statements::{Statement, first_word};
 use crate::findings::Code;
 
@@ -62,13 +65,25 @@ impl Run<'_, '_> {
         }
     }
 
-    pub(super) fn expand(
-        &mut self,
-        cause: &Statement,
-        body: &[Statement],
-        bindings: &[(&str, &str)],
-        doubt: Doubt,
-    ) {
+    pub(super) fn use_macro(&mut self, statement: &Statement, definition: &Macro, doubt: Doubt) {
+        let given = definition.bind(first_word(&statement.text).1);
+        let values: Vec<_> = given.iter().map(|(_, argument)| self.argument_value(argument)).collect();
+        let bindings: Vec<_> =
+            given.iter().zip(&values).map(|((name, _), value)| (*name, &**value)).collect();
+        self.expand(statement, &definition.body, &bindings, doubt);
+    }
+
+    /// After `.altmacro`, `%n+1` stands for its value and `<a>` for what is between the brackets.
+    fn argument_value<'t>(&mut self, argument: &'t str) -> Cow<'t, str> {
+        match argument.strip_prefix('%').filter(|_| !starts_with_placeholder(argument)) {
+            Some(expression) => {
+                self.symbols.evaluate(expression).map_or("%?".into(), |it| it.to_string().into())
+            }
+            None => argument.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(argument).into(),
+        }
+    }
+
+    fn expand(&mut self, cause: &Statement, body: &[Statement], bindings: &[(&str, &str)], doubt: Doubt) {
         if !self.may_enter(body) {
             return;
         }

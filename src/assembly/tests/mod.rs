@@ -177,6 +177,23 @@ fn macros_and_repetitions() {
 }
 
 #[test]
+fn an_argument_after_a_percent_sign_is_evaluated() {
+    let definition = ".altmacro\n.macro m a\nv_mov_b32 v\\a, 0\n.endm\nn = 254\n";
+    check(&format!("{definition}m %n+1\nm <3>"), &[]);
+    assert_eq!(problems_after("", &format!("{definition}m %n+2"), Syntax::Plain).len(), 1);
+}
+
+#[test]
+fn blocks_are_closed_and_labels_defined_once() {
+    check(".if 1\ns_nop 0", &[&everywhere(".if")]);
+    check(".macro m\ns_nop 0", &[&everywhere(".macro")]);
+    check("a:\nb:\na:", &[&everywhere("a")]);
+    check("s_branch nowhere", &[&everywhere("s_branch")]);
+    check(".macro m\nl\\@:\ns_branch l\\@\n.endm\nm\nm\n1:\n1: s_branch 1b", &[]);
+    check(".p2align 2\n.p3align 2", &[&everywhere(".p3align")]);
+}
+
+#[test]
 fn macros_of_another_statement_are_reported_at_their_use() {
     let definitions = ".macro dot\nDOT\n.endm\n.macro v_mac_f32\n.endm";
     assert_eq!(problems_after(definitions, "v_mac_f32\ndot", Syntax::Plain), ["dot gfx803,gfx900"]);
