@@ -2,51 +2,31 @@
 //!
 //! `docs/dev/architecture.md` has the code map.
 
-pub mod analysis;
-
-pub mod assembly;
-
-pub mod cli;
-
-pub mod explain;
-
-pub mod findings;
-
-pub mod gpu_names;
-
-pub mod headers;
-
-pub mod lsp;
-
-pub mod options;
-
-pub mod output;
-
-pub mod port;
-
-pub mod preprocess;
-
-pub mod project;
-
-pub mod reach;
-
-pub mod rules;
-
+mod gpu_names;
+mod lsp;
+mod port;
+mod reach;
+mod sema;
 mod since;
-
-pub mod source;
-
 mod suggest;
 
+// Public only as far as the binary, the tests, the examples, the benchmarks and the fuzz targets need.
+pub mod analysis;
+pub mod assembly;
+pub mod cli;
+pub mod explain;
+pub mod findings;
+pub mod headers;
+pub mod options;
+pub mod output;
+pub mod preprocess;
+pub mod project;
+pub mod rules;
+pub mod source;
 pub mod syntax;
-
 pub mod target_set;
-
 pub mod toolchain;
-
 pub mod verify;
-
-pub mod sema;
 
 /// Runs one level of a recursion that only the input bounds.
 #[inline]

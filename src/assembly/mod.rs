@@ -3,7 +3,7 @@
 //! `statements` splits the text, and `directives` runs its macros and conditionals to learn which statements are
 //! assembled. `operands` reads each of those once, and `lookup` holds that reading against each target's tables.
 
-pub mod binding;
+pub(crate) mod binding;
 mod combinations;
 mod conditionals;
 mod constants;
@@ -12,7 +12,7 @@ mod directives;
 mod dual_issue;
 mod expression;
 mod fields;
-pub mod forms;
+pub(crate) mod forms;
 mod images;
 mod includes;
 mod kind;
@@ -20,11 +20,11 @@ mod lookup;
 mod macros;
 mod matching;
 mod messages;
-pub mod modifier_names;
+pub(crate) mod modifier_names;
 mod modifiers;
 mod operands;
 mod placement;
-pub mod registers;
+pub(crate) mod registers;
 mod statements;
 mod structure;
 mod symbols;
@@ -32,7 +32,7 @@ mod symbols;
 mod tests;
 mod unknown;
 mod verdict;
-pub mod wording;
+pub(crate) mod wording;
 pub mod words;
 
 use std::cell::RefCell;
@@ -45,13 +45,13 @@ use crate::target_set::TargetSet;
 use crate::toolchain::{Target, Toolchain};
 use binding::Bindings;
 use directives::{Definitions, Run};
-pub use includes::Includes;
+pub(crate) use includes::Includes;
 pub use kind::{File, Kind};
 use lookup::{Lookup, grouped};
 pub use modifier_names::{modifier_key, modifier_position};
 pub use statements::Syntax;
 pub use structure::is_structural;
-pub use unknown::ptx_help;
+pub(crate) use unknown::ptx_help;
 
 /// Why the assembler may not get to see something; `None` if it certainly does.
 type Doubt = Option<&'static str>;

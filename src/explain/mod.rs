@@ -20,10 +20,10 @@ mod wording;
 use std::sync::Arc;
 
 use fleet::Fleet;
-pub use prototype::Prototype;
-pub use rule::{rule_summary, rule_text};
-pub use unknown::Unknown;
-pub use way_out::{Advisor, WayOut};
+pub(crate) use prototype::Prototype;
+pub(crate) use rule::{rule_summary, rule_text};
+pub(crate) use unknown::Unknown;
+pub(crate) use way_out::{Advisor, WayOut};
 
 use crate::toolchain::{BUILTIN_PREFIX, Toolchain, VERSIONS};
 

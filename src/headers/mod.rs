@@ -9,11 +9,11 @@ mod hipify;
 mod prelude;
 mod stand_ins;
 
-pub use compiler::compiler_header;
-pub use discovery::system_dirs;
-pub use hipify::hipified;
+pub(crate) use compiler::compiler_header;
+pub(crate) use discovery::system_dirs;
+pub(crate) use hipify::hipified;
 pub use prelude::prelude;
-pub use stand_ins::{is_newer_than_release, may_define, stand_in};
+pub(crate) use stand_ins::{is_newer_than_release, may_define, stand_in};
 
 /// A header that is built into gfxlint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,19 +4,20 @@ mod causes;
 mod escape;
 mod github;
 mod human;
-pub mod json;
-pub mod matrix;
-pub mod port;
+pub(crate) mod json;
+pub(crate) mod matrix;
+pub(crate) mod port;
 mod sarif;
 mod statistics;
-pub mod text;
+pub(crate) mod text;
 
 use std::io::{self, Write};
 
 use codespan_reporting::term::termcolor::WriteColor;
-pub use escape::{file_uri, log_line, printable};
+pub use escape::file_uri;
+pub(crate) use escape::{log_line, printable};
 use text::{Counts, short_line, summary_notes, verdict_line};
-pub use text::{counted, describe, level_name};
+pub(crate) use text::{counted, describe, level_name};
 
 use crate::project::Results;
 

@@ -25,7 +25,7 @@ mod guesses;
 mod hidden_code;
 mod include;
 mod journal;
-pub mod libraries;
+pub(crate) mod libraries;
 mod line_marker;
 mod macro_table;
 mod origin;
@@ -44,11 +44,12 @@ mod workspace;
 
 use std::path::Path;
 
-pub use error::{Error, Limit};
-pub use guards::{Dependence, Guard, Guards, is_device_word};
-pub use journal::{Journal, Question};
-pub use search::is_standard_header;
-pub use stale_guard::{is_stale_gpu_macro, resembles_processor_macro};
+pub use error::Error;
+pub(crate) use error::Limit;
+pub(crate) use guards::{Dependence, Guard, Guards, is_device_word};
+pub(crate) use journal::Question;
+pub(crate) use search::is_standard_header;
+pub(crate) use stale_guard::{is_stale_gpu_macro, resembles_processor_macro};
 pub use unit::Unit;
 pub use workspace::Workspace;
 

@@ -44,31 +44,33 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-pub use assumptions::Assumptions;
-pub use baseline::{Baseline, Earlier};
+pub use baseline::Baseline;
+pub(crate) use baseline::Earlier;
 use checkout::{Checkout, root_of};
-pub use config::{CONFIG_NAME, Config, Settings};
-pub use database::{DATABASE_NAME, Database, database_places};
-pub use discovery::{Provenance, Source, Sources, walk};
-pub use file_kind::FileKind;
-pub use flags::{Flags, PORTABLE_TRIPLE, is_amd_triple, language_named, split_command};
-pub use gpus::{DEFAULT_GPUS, Gpu, GpuChoice};
-pub use levels::rule_named;
-pub use location::{Location, start_of_file};
+pub(crate) use config::{CONFIG_NAME, Config, Settings};
+pub(crate) use database::{DATABASE_NAME, Database, database_places};
+pub(crate) use discovery::walk;
+pub use discovery::{Provenance, Source, Sources};
+pub(crate) use file_kind::FileKind;
+pub(crate) use flags::{Flags, PORTABLE_TRIPLE, is_amd_triple, language_named, split_command};
+pub use gpus::DEFAULT_GPUS;
+pub(crate) use gpus::{Gpu, GpuChoice};
+pub(crate) use levels::rule_named;
+pub(crate) use location::{Location, start_of_file};
 use memo::Memo;
-pub use paths::{absolute, identity, read_text, require_existing, shared_depth, shown, write_atomically};
-pub use plan::Plan;
-pub use results::{
-    Coverage, Diagnostic, FileOutcome, KernelMark, Key, Obstacle, Occurrence, Remark, Results, Verdicts,
-    add_coverage, all_gpus,
+pub(crate) use paths::{absolute, identity, read_text, require_existing, shown, write_atomically};
+pub(crate) use plan::Plan;
+pub use results::Results;
+pub(crate) use results::{
+    Coverage, Diagnostic, FileOutcome, Key, Obstacle, Remark, Verdicts, add_coverage, all_gpus,
 };
-pub use review::Reviewer;
-pub use run::{Analyse, RunOptions, contain_faults};
-pub use suppress::suppression_comment;
-pub use targets::Rejection;
+pub use run::RunOptions;
+pub(crate) use run::{Analyse, contain_faults};
+pub(crate) use suppress::suppression_comment;
+pub(crate) use targets::Rejection;
 use targets::Targets;
-pub use trail::{RemarkKind, trail};
-pub use versions::Version;
+pub(crate) use trail::{RemarkKind, trail};
+pub(crate) use versions::Version;
 
 use crate::options::Language;
 use crate::toolchain::Toolchain;

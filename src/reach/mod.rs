@@ -29,7 +29,7 @@ mod virtuals;
 mod walk;
 
 pub use certainty::{Certainty, Liveness};
-pub use doubt::{Doubt, launchers};
+pub use doubt::launchers;
 pub use graph::{Graph, Link, VertexId, Walks};
 pub use mentions::{Mentions, has_any_within, within};
 pub use name_filter::NameFilter;

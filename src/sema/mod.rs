@@ -45,7 +45,7 @@ pub use expressions::call::without_parens;
 pub use failure::{Cause, Fail, Failure, FailureKind, Res};
 pub use memo::Shared;
 pub use mistake::Mistake;
-pub use names::lookup::{Want, last_part, unqualified};
+pub use names::lookup::{Want, last_part};
 pub use node::{BuiltinCall, Call, Category, Deferred, Node, Op, Unresolved};
 pub use objects::init::copies_own_class;
 pub use templates::explicit::Instantiated;

@@ -17,11 +17,13 @@ pub(crate) mod stable_list;
 mod strings;
 mod symbol;
 
-pub use file::{MAX_FILE_SIZE, ReadError, SourceFile};
+pub use file::SourceFile;
+pub(crate) use file::{MAX_FILE_SIZE, ReadError};
 pub use lexer::lex;
-pub use place::{Origin, Place};
-pub use skip::comments;
-pub use strings::Strings;
+pub(crate) use place::Origin;
+pub use place::Place;
+pub(crate) use skip::comments;
+pub(crate) use strings::Strings;
 pub use symbol::{Symbol, TokenKind};
 
 pub mod sym {

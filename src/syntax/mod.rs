@@ -4,7 +4,7 @@
 //! A [`Parser`] then builds the tree of one declaration or body on demand, as one target sees it.
 //! `docs/dev/parser.md` has the design.
 
-pub mod ast;
+pub(crate) mod ast;
 mod extents;
 mod keywords;
 mod meaning;
@@ -18,10 +18,12 @@ mod stream;
 mod tests;
 mod undefined_macros;
 
-pub use keywords::{Keywords, spellings_of};
-pub use outline::{Item, ItemKind, Outline};
+pub(crate) use keywords::{Keywords, spellings_of};
+pub(crate) use outline::Item;
+pub use outline::{ItemKind, Outline};
 pub use parse::Parser;
-pub use skim::{SkimError, outline};
+pub(crate) use skim::SkimError;
+pub use skim::outline;
 pub use stream::Stream;
 
 /// How deep brackets may nest. Clang stops at 256, or 2048 in later versions.

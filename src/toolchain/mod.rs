@@ -23,20 +23,25 @@ mod tests;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-pub use attribute::AttributeProblem;
-pub use backend::{BackendFailure, NumberKind, Operand, Trigger};
+pub(crate) use attribute::AttributeProblem;
+pub(crate) use backend::BackendFailure;
+pub use backend::{NumberKind, Operand, Trigger};
 pub use builtin::{BUILTIN_PREFIX, Builtin};
-pub use features::{FeatureExpr, FeatureSet};
+pub(crate) use features::FeatureExpr;
+pub use features::FeatureSet;
 pub use instructions::{ENCODINGS, Instruction};
-pub use intrinsic::{INTRINSIC_NAME, INTRINSIC_PREFIX, Intrinsic, intrinsic_family, overload_name};
-pub use overlay::{Overlay, OverlayError};
-pub use predefined::{gpu_macros, is_gpu_macro};
-pub use processor::Processor;
+pub(crate) use intrinsic::Intrinsic;
+pub use intrinsic::{INTRINSIC_NAME, INTRINSIC_PREFIX, intrinsic_family, overload_name};
+pub use overlay::Overlay;
+pub(crate) use predefined::{gpu_macros, is_gpu_macro};
+pub(crate) use processor::Processor;
 pub use queries::Query;
-pub use signature::{Opaque, Param, Scalar, Signature, Type, TypeKind, Width};
+pub(crate) use signature::Signature;
+pub use signature::{Opaque, Param, Scalar, Type, TypeKind, Width};
 pub use table::IsaVersion;
 use table::{Table, embedded};
-pub use target::{ADDED_FEATURES, NO_PROCESSOR, PORTABLE, Target, TargetError};
+pub(crate) use target::{ADDED_FEATURES, PORTABLE, TargetError};
+pub use target::{NO_PROCESSOR, Target};
 
 pub const DEFAULT_VERSION: u8 = 22;
 
