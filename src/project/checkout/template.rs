@@ -21,6 +21,8 @@ impl Checkout {
     pub(super) fn generate(&self, template: &Path) -> Option<Arc<Generated>> {
         self.generated.get_or_make(template.into(), || {
             let value_of = |name: &str| match Platform::switched_on_by(name) {
+                // A translated source may test either switch, depending on what its hipify renames.
+                Some(Platform::Nvidia) if self.recipe(template).hipifies => None,
                 Some(platform) => Some(if platform == Platform::Amd { "1" } else { "0" }.to_owned()),
                 None => self.build().value_for(template, name),
             };

@@ -89,6 +89,18 @@ fn a_template_stands_for_its_header() {
 }
 
 #[test]
+fn a_template_leaves_the_switch_for_cuda_open_where_the_sources_are_translated() {
+    let sandbox = Sandbox::with(&[
+        ("config.h.in", "#cmakedefine01 LIB_USE_CUDA\n"),
+        ("k.cu", "#include \"config.h\"\n#if !LIB_USE_CUDA\n#error only with CUDA\n#endif\n"),
+        ("CMakeLists.txt", "project(p)"),
+    ]);
+    assert_eq!(found(&sandbox, ""), ["k.cu:3 compile-error"]);
+    sandbox.write("CMakeLists.txt", "project(p)\ninclude(Hipify.cmake)");
+    assert_eq!(found(&sandbox, ""), NONE);
+}
+
+#[test]
 fn a_named_header_is_checked_through_its_includers() {
     let header = format!("#ifndef TILE\n#error define TILE\n#endif\ntemplate <int N> {KERNEL}");
     let sandbox = Sandbox::with(&[
