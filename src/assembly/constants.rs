@@ -7,6 +7,7 @@ use super::forms::Class;
 use super::kind::Kind;
 use super::modifier_names::is_listed;
 use super::operands::Value;
+use crate::since;
 
 pub const INLINE_INTEGERS: RangeInclusive<i64> = -16..=64;
 
@@ -16,12 +17,6 @@ const HALVES: Patterns = [0x3800, 0x3c00, 0x4000, 0x4400, 0x3118];
 const BFLOATS: Patterns = [0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22];
 const FLOATS: Patterns = [0x3f00_0000, 0x3f80_0000, 0x4000_0000, 0x4080_0000, 0x3e22_f983];
 const DOUBLES: Patterns = [0x3fe << 52, 0x3ff << 52, 0x400 << 52, 0x401 << 52, 0x3fc4_5f30_6dc9_c882];
-
-/// Before it, the halves of a packed operand could both hold an inline constant.
-const FIRST_WITH_32_BIT_PAIRS: u8 = 18;
-
-/// From this version on, the bits of 1.0 are no inline constant for a 16-bit integer.
-const FIRST_WITH_STRICT_SHORTS: u8 = 19;
 
 const NORMAL_HALVES: Range<f64> = 1.0 / 16384.0..65520.0;
 
@@ -49,12 +44,16 @@ impl Source {
             _ if is_matrix => Self::Unsure,
             (_, false) if mnemonic.contains("k_f64") => Self::Double,
             (true, false)
-                if is_packed && !mnemonic.contains("fmac") && version >= FIRST_WITH_32_BIT_PAIRS =>
+                if is_packed
+                    && !mnemonic.contains("fmac")
+                    && version >= since::PACKED_CONSTANTS_HAVE_32_BITS =>
             {
                 Self::Packed
             }
             (true, _) if !has_only_16_bit_sources(mnemonic) => Self::Unsure,
-            (true, _) if mnemonic.ends_with("f16") || version < FIRST_WITH_STRICT_SHORTS => Self::Half,
+            (true, _) if mnemonic.ends_with("f16") || version < since::SHORTS_TAKE_NO_FLOAT_BITS => {
+                Self::Half
+            }
             (true, _) => Self::Integer16,
             (false, true) if mnemonic.contains("f64") => Self::Double,
             (false, true) if !mnemonic.contains("pk") => Self::Integer64,

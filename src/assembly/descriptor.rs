@@ -4,6 +4,7 @@ use super::operands::{Error, Reading, Word};
 use super::statements::{first_word, unquoted};
 use super::verdict::Fault;
 use super::{structure, unknown, words};
+use crate::since;
 use crate::toolchain::{Target, Toolchain};
 
 pub const START: &str = ".amdhsa_kernel";
@@ -104,7 +105,9 @@ pub fn fault(toolchain: &Toolchain, statement: &str, reading: &Reading, target: 
         };
         return Some(Fault::new(None, unknown::message(statement), help));
     }
-    let is_on = target.requested("xnack").filter(|_| directive == XNACK_FIELD && toolchain.version < 23)?;
+    let is_on = target
+        .requested("xnack")
+        .filter(|_| directive == XNACK_FIELD && toolchain.version < since::TARGET_DIRECTIVE_SETS_FEATURES)?;
     let message = format!("{XNACK_FIELD} does not match target id");
     (reading.words[0].value != Some(is_on.into())).then(|| Fault::new(None, message, None))
 }
@@ -126,8 +129,8 @@ fn other_target(toolchain: &Toolchain, written: &str, target: &Target) -> Option
         }
     }
     // Up to Clang 17, `gfx906+xnack` is right for an older version of the code object.
-    let is_old_style = toolchain.version <= 17 && written.contains("+x");
-    if toolchain.version >= 23 || is_old_style {
+    let is_old_style = toolchain.version < since::DROPS_CODE_OBJECT_3 && written.contains("+x");
+    if toolchain.version >= since::TARGET_DIRECTIVE_SETS_FEATURES || is_old_style {
         return other_processor(written, target.processor()?);
     }
     let message =

@@ -9,10 +9,8 @@ use super::operands::{Operand, Reading, Value};
 use super::registers::Identity;
 use super::verdict::Fault;
 use super::wording::as_written;
+use crate::since;
 use crate::toolchain::IsaVersion;
-
-/// From this version on, both halves may read the same VGPR on every gfx12.
-const FIRST_TO_SHARE_SOURCES: u8 = 23;
 
 /// A mnemonic and what follows it.
 type Half<'a> = (&'a str, &'a Reading);
@@ -175,8 +173,8 @@ impl Pair<'_> {
         let banks = [4, 4, if self.may_be_long() { 4 } else { 2 }];
         // From gfx1170 on, the second of two moves reads through another port.
         let moves_twice = self.generation >= (11, 7) && self.halves.iter().all(|(it, _)| it.contains("mov"));
-        let may_share =
-            self.has_long_encoding() || self.generation.0 >= 12 && self.version >= FIRST_TO_SHARE_SOURCES;
+        let may_share = self.has_long_encoding()
+            || self.generation.0 >= 12 && self.version >= since::DUAL_ISSUE_SHARES_SOURCES;
         let [own, other] = self.halves.map(|(mnemonic, reading)| sources(mnemonic, reading));
         // In the long encoding the assembler takes other operands of a dot product for its sources.
         let is_free =

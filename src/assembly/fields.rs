@@ -6,6 +6,7 @@ use super::modifier_names::is_listed;
 use super::operands::{Reader, Value};
 use super::statements::first_word;
 use super::words;
+use crate::since;
 
 const CLOSING: &str = "expected a closing parenthesis";
 const COMMA: &str = "expected a comma";
@@ -56,7 +57,9 @@ impl Reader<'_> {
             Packed::HardwareRegister if self.eat_call("hwreg") => self.hardware_register()?,
             Packed::HardwareRegister if self.eat("{") => self.hardware_register_in_braces(start)?,
             Packed::Message if self.eat_call("sendmsg") => self.message()?,
-            Packed::HardwareRegister if self.version < 19 => self.short("a hwreg macro")?,
+            Packed::HardwareRegister if self.version < since::HAS_STRUCTURED_IMMEDIATES => {
+                self.short("a hwreg macro")?
+            }
             Packed::HardwareRegister => self.short("a hwreg macro, structured immediate")?,
             Packed::Message => self.short("a sendmsg macro")?,
             Packed::IndexMode if self.eat_call("gpr_idx") => self.index_modes()?,

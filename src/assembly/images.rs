@@ -8,6 +8,7 @@ use super::modifier_names::value_name;
 use super::operands::{Reading, Value};
 use super::registers::Register;
 use super::verdict::Fault;
+use crate::since;
 use crate::toolchain::IsaVersion;
 
 /// `[v0, v4, v[8:9]]`: how long such an address may be, and whether its last element may be a tuple.
@@ -166,7 +167,7 @@ pub fn ray_fault(mnemonic: &str, reading: &Reading, isa: IsaVersion, version: u8
         _ if given == wanted && is_of_gpu => None,
         _ if given == wanted => refuse(&address.range, OF_ANOTHER_GPU, help),
         // Clang 16 does not hold the size against `a16`.
-        _ if version < 17 && given == full - 3 => None,
+        _ if version < since::CHECKS_RAY_AGAINST_A16 && given == full - 3 => None,
         _ if given == full - 3 => refuse(&address.range, "image address size does not match a16", help),
         _ => refuse(&address.range, INVALID_OPERAND, help),
     }

@@ -6,9 +6,7 @@ use super::kind::{File, Kind};
 use super::modifier_names::{ANY_DPP_CONTROL, is_out_of_order};
 use super::operands::{Modifier, Operand, Reading, Value};
 use super::registers::Identity;
-
-/// From this version on, `m0` as the lane of `v_writelane_b32` does not count on the constant bus.
-const FIRST_WITH_FREE_LANE_SELECT: u8 = 19;
+use crate::since;
 
 /// Why a form does not suit. The later a variant, the nearer the statement came. A number is an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -169,7 +167,9 @@ fn past_the_bus(mnemonic: &str, reading: &Reading, form: &Form, version: u8) -> 
         Identity::Named("vcc" | "vcc_lo") if mask.is_none() || form.encoding != "e64" => {
             ["fmas", "cndmask", "addc", "subb", "_ci_"].iter().any(|name| mnemonic.contains(name))
         }
-        Identity::Named("m0") if mnemonic.contains("writelane") => version >= FIRST_WITH_FREE_LANE_SELECT,
+        Identity::Named("m0") if mnemonic.contains("writelane") => {
+            version >= since::LANE_SELECT_IS_OFF_THE_BUS
+        }
         Identity::Named("m0") => ["movrel", "interp"].iter().any(|name| mnemonic.contains(name)),
         _ => mask.is_some_and(|(_, mask)| scalar(mask) == Some(register)),
     };

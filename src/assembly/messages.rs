@@ -8,6 +8,7 @@ use super::kind::{File, Kind};
 use super::matching::{Mismatch, is_branch, is_of_class};
 use super::modifier_names::{is_listed, is_of_extension};
 use super::operands::{Reading, Value};
+use crate::since;
 
 pub const INVALID_OPERAND: &str = "invalid operand for instruction";
 pub const OF_ANOTHER_GPU: &str = "operands are not valid for this GPU or mode";
@@ -66,7 +67,9 @@ impl Miss<'_> {
             }
             Mismatch::Operand(_) if let Some(message) = self.message_for_accumulators() => message,
             Mismatch::Operand(index)
-                if self.version >= 18 && self.is_half(index) && self.has_halves_somewhere() =>
+                if self.version >= since::READS_HALF_REGISTERS
+                    && self.is_half(index)
+                    && self.has_halves_somewhere() =>
             {
                 OF_ANOTHER_GPU
             }
@@ -85,7 +88,7 @@ impl Miss<'_> {
                 return format!("instruction must not use {key}");
             }
             Mismatch::Missing("th_return") => "instruction must use th:TH_ATOMIC_RETURN",
-            Mismatch::Missing("dim") if self.version >= 19 => "missing dim operand",
+            Mismatch::Missing("dim") if self.version >= since::NAMES_MISSING_DIM => "missing dim operand",
             Mismatch::Modifier(index) if self.reading.modifiers[index].key.starts_with("th_") => {
                 return format!("invalid th value for {} instructions", self.access());
             }
@@ -136,7 +139,8 @@ impl Miss<'_> {
 
     /// Clang 18 and 19 have them for a few instructions, in a mode that no GPU is in.
     fn has_halves_somewhere(&self) -> bool {
-        self.mnemonic.contains("16") && (self.version >= 20 || !self.mnemonic.starts_with("v_c"))
+        self.mnemonic.contains("16")
+            && (self.version >= since::MOST_FORMS_HAVE_HALVES || !self.mnemonic.starts_with("v_c"))
     }
 
     fn is_half(&self, index: usize) -> bool {
@@ -166,10 +170,12 @@ impl Miss<'_> {
             0 => return None,
             _ if self.mnemonic.starts_with("v_") => return None,
             // Up to Clang 21 every GPU's form takes them, and they are refused afterwards.
-            _ if self.version < 22 && self.is_of_other_vector_file() => match self.has_accumulator_form {
-                true => "invalid register class: data and dst should be all VGPR or AGPR",
-                false => "invalid register class: agpr loads and stores not supported on this GPU",
-            },
+            _ if self.version < since::MEMORY_FORMS_TELL_ACCUMULATORS && self.is_of_other_vector_file() => {
+                match self.has_accumulator_form {
+                    true => "invalid register class: data and dst should be all VGPR or AGPR",
+                    false => "invalid register class: agpr loads and stores not supported on this GPU",
+                }
+            }
             2.. if self.suits_another_gpu => OF_ANOTHER_GPU,
             _ => INVALID_OPERAND,
         })
@@ -205,7 +211,10 @@ impl Miss<'_> {
             }
             _ if self.mnemonic.starts_with("ds_swizzle") => "expected a 16-bit offset".to_owned(),
             // Before Clang 18 the offset of these is only an operand that does not suit.
-            _ if key.starts_with("offset") && self.version < 18 && self.is_of_ds_or_buffer() => {
+            _ if key.starts_with("offset")
+                && self.version < since::WORDS_BUFFER_OFFSETS
+                && self.is_of_ds_or_buffer() =>
+            {
                 INVALID_OPERAND.to_owned()
             }
             Some(allowed) if key == "offset" => self.expected_offset(&allowed.values),

@@ -3,6 +3,7 @@
 use super::modifier_names::{is_cache_policy, is_flag, modifier_key, named_values, value_error};
 use super::operands::{Modifier, Reader};
 use super::statements::first_word;
+use crate::since;
 
 impl Reader<'_> {
     /// Reads one, and says whether one was there.
@@ -87,7 +88,8 @@ impl Reader<'_> {
     fn named_value(&mut self, name: &str, names: &str, start: usize) -> Option<Option<i64>> {
         let word = first_word(self.rest).0;
         let short = if name == "dim" { word.trim_start_matches("SQ_RSRC_IMG_") } else { word };
-        let is_of_other_version = word == if self.version < 21 { "TH_STORE_WB" } else { "TH_STORE_RT_WB" };
+        let is_of_other_version =
+            word == if self.version < since::SHORTENS_TH_STORE_WB { "TH_STORE_WB" } else { "TH_STORE_RT_WB" };
         let index = names.split(' ').position(|it| it == short && !is_of_other_version);
         if index.is_none() && !matches!(name, "dim" | "th") && !word.starts_with(char::is_alphabetic) {
             return self.absolute();

@@ -12,11 +12,9 @@ use super::kind::{File, Kind};
 use super::registers::{self, Register};
 use super::statements::{first_word, is_name_char, lower_case};
 use super::words;
+use crate::since;
 
 const WRAPPERS: [&str; 3] = ["neg", "abs", "sext"];
-
-/// Before this version, `v0.l` is the name of a symbol.
-const FIRST_WITH_HALVES: u8 = 18;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -262,7 +260,8 @@ impl<'a> Reader<'a> {
         if self.mnemonic.starts_with("exp") && self.reading.operands.is_empty() {
             return self.export_target(name);
         }
-        let is_unknown_half = self.version < FIRST_WITH_HALVES && name.contains('.') && !name.contains('%');
+        let is_unknown_half =
+            self.version < since::READS_HALF_REGISTERS && name.contains('.') && !name.contains('%');
         if registers::starts_with_one(self.rest) && !is_unknown_half {
             return registers::read(self);
         }
@@ -348,7 +347,7 @@ fn attribute_error(name: &str, version: u8) -> Option<&'static str> {
             Some("invalid or missing interpolation attribute channel")
         }
         Err(_) => Some("invalid or missing interpolation attribute number"),
-        Ok(number) if number <= if version < 17 { 63 } else { 32 } => None,
+        Ok(number) if number <= if version < since::HAS_33_ATTRIBUTES { 63 } else { 32 } => None,
         Ok(_) => Some("out of bounds interpolation attribute number"),
     }
 }

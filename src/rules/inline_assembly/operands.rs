@@ -12,9 +12,6 @@ use crate::sema::{Env, Node, Sema};
 use crate::syntax::ast::{Asm, AsmOperand, Pos};
 use crate::target_set::TargetSet;
 
-/// From this version on, the back end's messages spell out "cannot" and "could not".
-const FIRST_WITHOUT_CONTRACTIONS: u8 = 23;
-
 pub struct Operands<'s, 'a> {
     sema: &'s mut Sema<'a>,
     asm: &'a Asm<'a>,

@@ -1,22 +1,16 @@
 //! The operands that are in registers.
 
-use super::{FIRST_WITHOUT_CONTRACTIONS, Operand, Operands};
+use super::{Operand, Operands};
 use crate::assembly::binding::{Binding, allocation};
 use crate::assembly::{File, words};
 use crate::reach::InputValue;
 use crate::rules::inline_assembly::constraint::numbered;
 use crate::rules::problem::Phase;
 use crate::sema::{Kind, Node, Op, Storage, Ty};
+use crate::since;
 use crate::source::sym;
 use crate::syntax::ast::{AsmOperand, ExprKind, Scalar, TypeOrExpr};
 use crate::target_set::TargetSet;
-
-/// From this version on, the front end's messages spell out "cannot".
-const FIRST_WITH_CANNOT: u8 = 20;
-/// From this version on, a value that differs between lanes is read from the first. Before, it stays in its VGPR.
-const FIRST_TO_READ_ONE_LANE: u8 = 23;
-/// From this version on, the registers in braces must be a tuple of the operand's size.
-const FIRST_TO_CHECK_TUPLES: u8 = 20;
 
 impl<'a> Operands<'_, 'a> {
     pub(super) fn allocated(&mut self, operand: Operand<'a>) -> Option<Binding> {
@@ -57,7 +51,7 @@ impl<'a> Operands<'_, 'a> {
         if operand.inlined == InputValue::Varying && operand.node.ty.is_floating() {
             return None;
         }
-        if operand.constraint.is_output || self.sema.toolchain.version >= FIRST_TO_READ_ONE_LANE {
+        if operand.constraint.is_output || self.sema.toolchain.version >= since::SCALAR_INPUTS_READ_ONE_LANE {
             return Some("s");
         }
         let is_constant = self.sema.fold_integer(operand.node).is_ok();
@@ -117,7 +111,7 @@ impl<'a> Operands<'_, 'a> {
         let Some((file, first, count)) = numbered(register) else {
             return Some(Binding::Named(register.to_owned()));
         };
-        let checks_tuples = self.sema.toolchain.version >= FIRST_TO_CHECK_TUPLES && count > 1;
+        let checks_tuples = self.sema.toolchain.version >= since::CHECKS_NAMED_TUPLES && count > 1;
         let end = if file == File::Scalar { 106 } else { 256 };
         if count == 1 && register.contains('[') {
             self.no_such_register(
@@ -148,8 +142,11 @@ impl<'a> Operands<'_, 'a> {
     }
 
     fn no_such_register(&mut self, operand: Operand<'a>, register: &str, note: &str, targets: TargetSet) {
-        let cannot =
-            if self.sema.toolchain.version >= FIRST_WITHOUT_CONTRACTIONS { "could not" } else { "couldn't" };
+        let cannot = if self.sema.toolchain.version >= since::BACK_END_SPELLS_OUT_CANNOT {
+            "could not"
+        } else {
+            "couldn't"
+        };
         let what = if operand.constraint.is_output { "output register" } else { "input reg" };
         self.refuse(
             operand,
@@ -183,7 +180,7 @@ impl<'a> Operands<'_, 'a> {
     /// Clang passes a class in a register only if it is as large as an integer.
     fn too_large_class(&mut self, operand: Operand<'a>, size: u64) {
         let version = self.sema.toolchain.version;
-        let is_newest = version >= FIRST_WITHOUT_CONTRACTIONS;
+        let is_newest = version >= since::BACK_END_SPELLS_OUT_CANNOT;
         let note =
             format!("this is an object of {size} bytes; pass a vector type, declared with 'ext_vector_type'");
         if !operand.constraint.is_output {
@@ -197,7 +194,7 @@ impl<'a> Operands<'_, 'a> {
                 format!("inline asm not supported yet: {start} handle tied indirect register inputs");
             self.refuse_everywhere(operand, message, note);
         } else {
-            let cannot = if version >= FIRST_WITH_CANNOT { "cannot" } else { "can't" };
+            let cannot = if version >= since::FRONT_END_SPELLS_OUT_CANNOT { "cannot" } else { "can't" };
             let message = format!("impossible constraint in asm: {cannot} store value into a register");
             self.report(operand.at, Phase::CodeGeneration, message, self.sema.alike.get())
                 .notes
