@@ -147,6 +147,21 @@ impl<'a> TypedCode<'a> {
         code
     }
 
+    /// Those of the operation that failed for this reason.
+    pub fn operands_of(&self, why: Fail<'a>) -> impl Iterator<Item = &'a Node<'a>> {
+        self.nodes
+            .iter()
+            .flat_map(move |node| match node.op {
+                Op::Unclear(operands, own) | Op::Unresolved(operands, &Unresolved { why: own, .. })
+                    if std::ptr::eq(own, why) =>
+                {
+                    operands
+                }
+                _ => &[],
+            })
+            .copied()
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &'a Call<'a>> {
         self.nodes.iter().filter_map(|node| if let Op::Call(call) = node.op { Some(call) } else { None })
     }
@@ -221,6 +236,21 @@ impl<'a> TypedCode<'a> {
         }
         node.for_each_operand(|operand| crate::deep(|| self.add_node(sema, operand)));
     }
+}
+
+/// Whether Clang leaves an operand in a template without a type until an instance. `sema` may well have given it one, as
+/// it does to a call of a lone overload.
+pub fn is_type_dependent(node: &Node<'_>) -> bool {
+    let mut is_dependent = node.ty.doubt().is_some()
+        || match node.op {
+            Op::Variable(variable) => {
+                variable.scope.in_template() && variable.syntax().is_some_and(|it| is_deduced(it.ty))
+            }
+            Op::This | Op::Deferred(_) | Op::Unclear(..) | Op::Unresolved(..) => true,
+            _ => false,
+        };
+    node.for_each_operand(|it| is_dependent = is_dependent || crate::deep(|| is_type_dependent(it)));
+    is_dependent
 }
 
 fn own_expressions<'a>(statement: &Stmt<'a>) -> SmallVec<[&'a Expr<'a>; 2]> {

@@ -18,10 +18,10 @@ mod varying;
 use self::differences::Differences;
 use super::check::{Check, Construct, File, Output, Rule, Site};
 use super::problem::{Phase, Problem};
-use super::typed_code::{Piece, TypedCode};
+use super::typed_code::{Piece, TypedCode, is_type_dependent};
 use crate::findings::Code;
 use crate::reach::{Certainty, Graph, Use, Used, VertexId, Watch, within};
-use crate::sema::Sema;
+use crate::sema::{Call, Sema};
 use crate::syntax::ast::Pos;
 
 pub const CODE: Code = Code::Named("unavailable-name");
@@ -96,7 +96,11 @@ impl UnavailableNames<'_> {
         out.problems.extend(missing::problems(sema, &self.differences, piece, &code, uses));
         out.problems.extend(constants::problems(sema, &self.differences, piece, &code, uses));
         // What is left for a GPU can be the host's overload.
-        for call in code.calls().filter(|call| uses.contains(&call.at)) {
+        let is_bound = |call: &Call<'s>| {
+            piece.scope().doubt().is_none()
+                || !call.object.iter().chain(call.args).copied().any(is_type_dependent)
+        };
+        for call in code.calls().filter(|call| uses.contains(&call.at) && is_bound(call)) {
             let caller = piece.scope().function();
             let problem = callees::problem(sema, &self.differences, call, caller);
             out.problems.extend(problem.filter(|it| it.phase == Phase::Semantic));

@@ -338,7 +338,9 @@ impl<'f> Differences<'f> {
         code: &TypedCode<'s>,
         at: Pos,
     ) -> bool {
-        let is_dependent = code.failures.iter().any(|it| it.kind == FailureKind::Dependent);
+        let is_dependent = code.failures.iter().any(|why| {
+            why.kind == FailureKind::Dependent || super::missing::waits_for_instance(piece, code, why)
+        });
         self.of_name(sema, sema.stream.symbol_at(at), at).iter().any(|it| match it.kind {
             Kind::Unavailable => false,
             Kind::Undefined | Kind::Missing | Kind::Deleted => {

@@ -4,7 +4,7 @@
 //! C++ library are not followed in full.
 
 use crate::rules::typed_code::TypedCode;
-use crate::sema::{Arg, Cause, Fail, Kind, Mistake, Op, Sema, Ty, Unresolved};
+use crate::sema::{Arg, Cause, Fail, Kind, Mistake, Op, Sema, Ty};
 use crate::source::Symbol;
 use crate::syntax::ast::{Pos, Span};
 
@@ -47,14 +47,10 @@ fn types_in<'s>(code: &TypedCode<'s>, why: Fail<'s>) -> Vec<Ty<'s>> {
         Cause::NoMember(ty) | Cause::Undefined(ty) => vec![ty],
         _ => Vec::new(),
     };
-    for node in &code.nodes {
-        if let Op::Unclear(operands, own) | Op::Unresolved(operands, &Unresolved { why: own, .. }) = node.op
-            && std::ptr::eq(own, why)
-        {
-            operands.iter().for_each(|it| match it.op {
-                Op::List(items) => types.extend(items.iter().map(|it| it.ty)),
-                _ => types.push(it.ty),
-            });
+    for operand in code.operands_of(why) {
+        match operand.op {
+            Op::List(items) => types.extend(items.iter().map(|it| it.ty)),
+            _ => types.push(operand.ty),
         }
     }
     types

@@ -6,7 +6,7 @@ use crate::findings::{Code, Level};
 use crate::options::Language;
 use crate::preprocess::Dependence;
 use crate::rules::problem::Problem;
-use crate::rules::typed_code::{Piece, TypedCode, name_at};
+use crate::rules::typed_code::{Piece, TypedCode, is_type_dependent, name_at};
 use crate::rules::unknown_builtin::undeclared;
 use crate::sema::{Cause, Entity, Fail, Sema, Ty, Want};
 use crate::source::{Symbol, sym};
@@ -24,6 +24,9 @@ pub fn problems<'s>(
 ) -> Vec<Problem> {
     let mut problems = Vec::new();
     for &why in code.failures.iter().filter(|why| piece.span().contains(why.at)) {
+        if waits_for_instance(piece, code, why) {
+            continue;
+        }
         let by_name = || problem(sema, differences, why.name, why.at, lookup_message(sema, piece, why)?);
         problems.extend(in_class(sema, differences, why).or_else(by_name));
     }
@@ -34,6 +37,14 @@ pub fn problems<'s>(
     problems.sort_by_key(|problem| problem.at);
     problems.dedup_by_key(|problem| problem.at);
     problems
+}
+
+/// A call or a member of something that depends on a template's parameter is looked up in each instance. A qualified
+/// name is looked up at once.
+pub fn waits_for_instance<'s>(piece: Piece<'s>, code: &TypedCode<'s>, why: Fail<'s>) -> bool {
+    piece.scope().doubt().is_some()
+        && !matches!(why.cause, Cause::NotInNamespace(_))
+        && code.operands_of(why).any(is_type_dependent)
 }
 
 /// Clang's message for a name that is not found, or whose overloads do not serve.
