@@ -205,6 +205,9 @@ impl<'a> Sema<'a> {
             || class.lambda().is_none()
                 && !self.own_functions(class, sym::CONSTRUCTOR)?.iter().any(counts)
                 && !self.fields(class)?.iter().any(|field| field.has(Specifiers::ACCESS))
+                && !self.class_definition(class)?.is_some_and(|it| {
+                    it.syntax.base_specifiers.iter().any(|base| base.intersects(Specifiers::ACCESS))
+                })
                 && !self.is_dynamic(class)?)
     }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::overload::CallSite;
+use crate::sema::builtins::promises::Promise;
 use crate::sema::failure::unless_invalid;
 use crate::sema::names::lookup::{Want, last_part, unqualified};
 use crate::sema::templates::arguments::Given;
@@ -156,6 +157,9 @@ impl<'a> Sema<'a> {
     ) -> Res<'a, &'a Node<'a>> {
         let (object, part) = (self.accessed_object(object, arrow, scope)?, last_part(name));
         if part.id == sym::DESTRUCTOR {
+            if self.probing && !self.destruction_keeps(Promise::Valid, object.ty)? {
+                return self.invalid_by(Cause::Deleted, sym::DESTRUCTOR);
+            }
             // The copy stands for the object whose destructor runs.
             let destroyed = self.prvalue(object.ty, Op::Runtime(self.nodes(&[object])));
             return Ok(self.runtime(Scalar::Void, &[destroyed]));

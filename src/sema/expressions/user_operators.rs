@@ -25,10 +25,23 @@ impl<'a> Sema<'a> {
         }
         let candidates = self.operator_candidates(op, operands, self.at, scope)?;
         let site = CallSite { is_operator: true, ..CallSite::new(operands, Some(scope)) };
-        let Some(best) = unless_invalid(self.best_candidate(candidates, &site))? else { return Ok(None) };
-        let is_builtin_better = assigned_operator(op).is_none()
-            && best.wraps_an_operand(operands)
-            && all(operands.iter().map(|it| Ok(unless_invalid(self.builtin_operand(it))?.is_some())))?;
+        let best = match unless_invalid(self.best_candidate(candidates, &site)) {
+            Ok(Some(best)) => best,
+            Ok(None) => return Ok(None),
+            // A tie among the user's operators is none if the built-in one beats them all.
+            Err(why) => {
+                let all_wrap = candidates.iter().all(|&it| match self.candidate(it, &site) {
+                    Ok(candidate) => candidate.wraps_an_operand(operands),
+                    Err(why) => !why.is_doubt(),
+                });
+                return if all_wrap && self.has_builtin_operator(op, operands)? {
+                    Ok(None)
+                } else {
+                    Err(why)
+                };
+            }
+        };
+        let is_builtin_better = best.wraps_an_operand(operands) && self.has_builtin_operator(op, operands)?;
         match (op, operands) {
             _ if is_builtin_better => Ok(None),
             _ if is_user_provided(best.function.declared.decl) => self.call_candidate(&best).map(Some),
@@ -36,6 +49,11 @@ impl<'a> Sema<'a> {
             (sym::SPACESHIP, _) => self.unknown("a defaulted '<=>' is not followed"),
             _ => Ok(None),
         }
+    }
+
+    fn has_builtin_operator(&mut self, op: Symbol, operands: &[&'a Node<'a>]) -> Res<'a, bool> {
+        Ok(assigned_operator(op).is_none()
+            && all(operands.iter().map(|it| Ok(unless_invalid(self.builtin_operand(it))?.is_some())))?)
     }
 
     fn operator_candidates(
