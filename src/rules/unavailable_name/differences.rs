@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::declarators::{Declarator, declared_in, enumerators_in};
 use super::varying::{Reach, Varying, guard_of_macro};
 use crate::findings::Note;
+use crate::options::Language;
 use crate::preprocess::{Dependence, Guard, is_device_word};
 use crate::rules::check::File;
 use crate::rules::typed_code::{Piece, TypedCode};
@@ -68,8 +69,14 @@ impl<'f> Differences<'f> {
             suspect_on,
             varying: Varying::new(file),
         };
+        let keywords = Keywords::new(file.program.stream.dialect);
+        let is_literal = |name| {
+            file.program.stream.dialect.language != Language::C && matches!(name, sym::TRUE | sym::FALSE)
+        };
+        let is_keyword = |name| keywords.is_reserved(name) || is_literal(name);
         for guard in file.guards().all.iter().filter(|guard| !guard.targets.is_empty()) {
-            for &name in &guard.defines {
+            // A keyword keeps a meaning without its macro, as `true` does.
+            for &name in guard.defines.iter().filter(|&&name| !is_keyword(name)) {
                 all.add(
                     name,
                     Difference {
