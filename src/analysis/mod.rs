@@ -15,7 +15,6 @@ mod tests;
 mod written;
 
 use std::cell::Cell;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,7 +26,7 @@ use self::recheck::Recheck;
 use crate::findings::{Code, Finding, Level, Report, Work};
 use crate::options::{CompileOptions, Language};
 use crate::preprocess::{self, Input, Unit, Workspace};
-use crate::reach::{Suspects, Walks, Watch};
+use crate::reach::{Share, Suspects, Walks, Watch};
 use crate::rules::check::File;
 use crate::rules::problem::Problem;
 use crate::rules::{RULES, warning_flags};
@@ -87,11 +86,13 @@ pub struct Control<'c> {
     pub filters: bool,
     /// Asked before each group of like targets. Once it says no, the check ends as at a limit.
     pub is_wanted: &'c dyn Fn() -> bool,
+    /// Once instances take more bytes than this, the file's kernels are walked a share at a time.
+    pub memory_budget: usize,
 }
 
 impl Default for Control<'_> {
     fn default() -> Self {
-        Self { filters: true, is_wanted: &|| true }
+        Self { filters: true, is_wanted: &|| true, memory_budget: 300 << 20 }
     }
 }
 
@@ -240,11 +241,26 @@ fn run_checks<'f, E: From<Problem> + AsMut<Problem>>(
     let batches = batches(file);
     let mut recheck = recheck.filter(|_| batches.len() == 1);
     for batch in batches {
-        let pass = Pass { file, checks: &mut checks, batch, control };
-        if settle_every_target(pass, recheck.take(), present, outcome).is_break() {
-            return;
+        let mut shares = vec![Share::WHOLE];
+        while let Some(share) = shares.pop() {
+            let (pass, told_before) =
+                (Pass { file, checks: &mut checks, batch, control }, outcome.told.len());
+            match settle_every_target(pass, share, recheck.take(), present, outcome) {
+                Ok(()) => {}
+                Err(Stop::Limit) => return,
+                Err(Stop::OverBudget) => {
+                    outcome.told.truncate(told_before);
+                    shares.extend(share.parts());
+                }
+            }
         }
     }
+}
+
+enum Stop {
+    Limit,
+    /// The share of kernels is to be divided.
+    OverBudget,
 }
 
 /// The parts of the file that are analysed apart, which is all of it at once unless it is huge.
@@ -260,10 +276,11 @@ fn batches(file: &File<'_>) -> Vec<Span> {
 /// Stops at the first limit, since the other targets would most likely spend as long to reach it.
 fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
     mut pass: Pass<'_, '_>,
+    share: Share,
     mut recheck: Option<&mut Recheck<'_>>,
     present: Presenter<E>,
     outcome: &mut Outcome<E>,
-) -> ControlFlow<()> {
+) -> Result<(), Stop> {
     let program = pass.file.program;
     let mut left = TargetSet::all(program.targets.len());
     let (arena, alike) = (Bump::new(), Cell::new(left));
@@ -273,17 +290,21 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
         recheck.compare(pass.file, &suspects);
     }
     let names = pass.filter(&suspects);
-    let mut walks = Walks::new(&names, suspects.has_any(Watch::OPTIMIZATION) && pass.may_optimize());
+    let mut walks = Walks::new(&names, suspects.has_any(Watch::OPTIMIZATION) && pass.may_optimize())
+        .within(share, pass.control.memory_budget);
     loop {
         if !(pass.control.is_wanted)() {
             outcome.told.push(Problem::error(0, Code::Limit, "the check was cancelled".into(), left).into());
-            return ControlFlow::Break(());
+            return Err(Stop::Limit);
         }
         let told = pass.run(&mut sema, &written, &mut walks, recheck.as_deref_mut(), present, outcome);
         outcome.work.steps += sema.steps();
+        if walks.is_over_budget() {
+            return Err(Stop::OverBudget);
+        }
         if let Some((at, message)) = sema.limit() {
             outcome.told.push(Problem::error(at, Code::Limit, message, left).into());
-            return ControlFlow::Break(());
+            return Err(Stop::Limit);
         }
         for mut one in told {
             one.as_mut().targets &= alike.get();
@@ -296,7 +317,7 @@ fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
             if let Some(recheck) = recheck {
                 recheck.note_end(suspects.clone());
             }
-            return ControlFlow::Continue(());
+            return Ok(());
         }
         // The checks still hold what they saw as written, which serves the rest of that group.
         let is_same_group = group.intersects(left);

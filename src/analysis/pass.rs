@@ -95,6 +95,9 @@ impl<'f> Pass<'_, 'f> {
                 recheck.as_ref().is_none_or(|it| it.needs_roots_in(sema, item))
             })
         };
+        if walks.is_over_budget() {
+            return Vec::new();
+        }
         let mut out = Output::default();
         self.show_instances(sema, &graph, &own_suspects, &mut out, &mut found);
         self.show_escapes(sema, &graph, &own_suspects, forms, &mut out, &mut found);

@@ -11,7 +11,7 @@ use super::demands::DemandFollower;
 use super::instance_filter::InstanceFilter;
 use super::openmp::Offloading;
 use super::walk::Walker;
-use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Use, linkage, roots};
+use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Share, Use, linkage, roots};
 use crate::sema::{Fail, Function, Sema, Shared, Side};
 use crate::syntax::ast::{ItemId, Pos, Specifiers};
 
@@ -70,6 +70,10 @@ pub struct Walks<'h, 'a> {
     facts: Shared<Emittable<'a>, Rc<Facts<'a>>>,
     demands: DemandFollower<'a>,
     keeps_guards: bool,
+    share: Share,
+    /// Past this many bytes in the arena, a share that can be divided is given up.
+    memory_budget: usize,
+    is_over_budget: bool,
     /// Of the last graph, which the next is much like.
     last_size: usize,
 }
@@ -82,8 +86,20 @@ impl<'h, 'a> Walks<'h, 'a> {
             facts: Shared::default(),
             demands: DemandFollower::default(),
             keeps_guards,
+            share: Share::WHOLE,
+            memory_budget: usize::MAX,
+            is_over_budget: false,
             last_size: 0,
         }
+    }
+
+    pub fn within(self, share: Share, memory_budget: usize) -> Self {
+        Self { share, memory_budget, ..self }
+    }
+
+    /// If so, the last graph is incomplete.
+    pub fn is_over_budget(&self) -> bool {
+        self.is_over_budget
     }
 
     fn facts_of(
@@ -111,6 +127,8 @@ pub struct Graph<'h, 'a> {
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
     instances: usize,
+    /// Those of the share.
+    kernel_instances: FxHashSet<VertexId>,
 }
 
 impl<'h, 'a> Graph<'h, 'a> {
@@ -124,6 +142,7 @@ impl<'h, 'a> Graph<'h, 'a> {
             roots: Vec::new(),
             changed: [VecDeque::new(), VecDeque::new()],
             instances: 0,
+            kernel_instances: FxHashSet::default(),
         }
     }
 
@@ -151,10 +170,29 @@ impl<'h, 'a> Graph<'h, 'a> {
         while !sema.is_past_limit()
             && let Some(id) = graph.changed.iter_mut().find_map(VecDeque::pop_front)
         {
-            graph.spread_from(sema, walks, id);
+            if walks.share.is_divisible(graph.kernel_instances.len())
+                && sema.bytes_used() > walks.memory_budget
+            {
+                walks.is_over_budget = true;
+                break;
+            }
+            if graph.is_in_share(id, walks.share) {
+                graph.spread_from(sema, walks, id);
+            }
         }
         walks.last_size = graph.size();
         graph
+    }
+
+    /// All code but the instances of kernels is in every share.
+    fn is_in_share(&mut self, id: VertexId, share: Share) -> bool {
+        let Vertex { what, is_kernel, .. } = *self.vertex(id);
+        let Some(kernel) = what.function().filter(|_| is_kernel && what.is_instance()) else { return true };
+        let is_own = share.has(kernel);
+        if is_own {
+            self.kernel_instances.insert(id);
+        }
+        is_own
     }
 
     fn add_roots(&mut self, sema: &mut Sema<'a>, item: ItemId) {
@@ -208,6 +246,10 @@ impl<'h, 'a> Graph<'h, 'a> {
         }
         let certainty = linkage::when_referred_to(sema, self.vertex(from).what, edge.to, at_edge)?;
         if !certainty.may_be_emitted() && !walks.filter.may_instantiate(sema, edge.to) {
+            return None;
+        }
+        // A recursion whose end is not known has cast all its doubts by now, and Clang would go no deeper.
+        if !certainty.is_instantiated && self.vertex(from).depth >= MAX_CHAIN && edge.to.is_instance() {
             return None;
         }
         let to = self.reach(sema, edge.to, certainty, Some(Link { from, at: edge.at }));

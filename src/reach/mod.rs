@@ -22,6 +22,7 @@ mod objects;
 mod openmp;
 mod optimizer;
 mod roots;
+mod share;
 mod suspects;
 mod switch;
 mod variables;
@@ -34,6 +35,7 @@ pub use graph::{Graph, Link, VertexId, Walks};
 pub use mentions::{Mentions, has_any_within, within};
 pub use name_filter::NameFilter;
 pub use optimizer::{AsmInput, Inlined, InputValue, tests_for_constants};
+pub use share::Share;
 pub use suspects::{Suspects, Watch};
 
 use crate::sema::{BuiltinCall, Call, Category, Class, Demands, Env, Fail, Function, Ty, Variable};

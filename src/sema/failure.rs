@@ -192,9 +192,7 @@ impl<'a> Sema<'a> {
         if self.work > MAX_WORK {
             self.pass_limit(format!("templates and constants pass the limit of {MAX_WORK} steps"));
         }
-        if self.work.is_multiple_of(1024)
-            && self.arena.allocated_bytes() - self.arena.chunk_capacity() > MAX_BYTES
-        {
+        if self.work.is_multiple_of(1024) && self.bytes_used() > MAX_BYTES {
             self.pass_limit(format!(
                 "instantiations and constants pass the limit of {} MiB",
                 MAX_BYTES >> 20

@@ -190,6 +190,10 @@ impl<'a> Sema<'a> {
         self.work
     }
 
+    pub fn bytes_used(&self) -> usize {
+        self.arena.allocated_bytes() - self.arena.chunk_capacity()
+    }
+
     pub fn is_past_limit(&self) -> bool {
         self.limit.is_some()
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::analysis::{Control, check_with};
 
 /// What one target is told, with the kernels that reach each finding.
 fn view(report: &Report, target: usize) -> Vec<String> {
@@ -33,6 +34,36 @@ fn fixtures_give_the_same_together_and_apart() {
         &[],
         &["gfx900", "gfx942", "gfx1100"],
     );
+}
+
+#[test]
+fn kernels_give_the_same_together_and_in_shares() {
+    let launches: String = (0..40).map(|size| format!("  run<Tile<{size}>><<<1, 1>>>(p);\n")).collect();
+    let assertions: String = (0..40)
+        .map(|size| format!("  static_assert(T::size + sizeof(__amdgcn_processor__) != {size} + 7);\n"))
+        .collect();
+    let text = format!(
+        "#include <hip/hip_runtime.h>\ntemplate <int N> struct Tile {{ static constexpr int size = N; }};\n\
+         template <class T> __global__ void run(int *p) {{\n{assertions}}}\nvoid launch(int *p) {{\n{launches}}}\n"
+    );
+    let sample = Sample::new("a.hip", text);
+    let [whole, divided] = [usize::MAX, 0].map(|memory_budget| {
+        let control = Control { memory_budget, ..Control::default() };
+        check_with(&workspace(&[&sample]), &sample.job(&GPUS), control).unwrap()
+    });
+    assert_eq!(view(&whole, 0).len(), 40);
+    assert_eq!(view(&whole, 0), view(&divided, 0));
+    assert!(divided.work.passes > whole.work.passes);
+}
+
+#[test]
+fn a_recursion_whose_end_is_not_known_is_a_doubt() {
+    let text = "template <int N> __device__ int down(int a) {\n\
+                  if constexpr (N < unknown) return down<N + 1>(a);\n\
+                  else return __builtin_amdgcn_sdot4(a, a, 0, false);\n}\n\
+                __global__ void run(int *p) { *p = down<0>(*p); }\n";
+    let findings = Sample::new("a.hip", text.into()).findings(&[]);
+    assert!(!findings.is_empty() && findings.iter().all(|it| it.code.name() == "undecided"), "{findings:?}");
 }
 
 proptest! {
