@@ -255,8 +255,7 @@ impl Checker {
 fn failure_report(error: &preprocess::Error, job: &Job) -> Report {
     let place = error.place().cloned().unwrap_or_else(|| start_of_file(&job.path));
     let files = vec![place.file.clone()];
-    let (macros, includes) = Default::default();
-    let origin = Origin { expansion: place.clone(), place, macros, includes, in_system_header: false };
+    let origin = Origin::at(place);
     let code = if error.is_limit() { Code::Limit } else { Code::CompileError };
     let finding =
         Finding::new(code, Level::Error, error.to_string(), origin, TargetSet::all(job.targets.len()));

@@ -41,16 +41,15 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     pub fn new(source: &'a Source, checkout: Arc<Checkout>, include_dirs: Vec<PathBuf>) -> Self {
-        let (text, signs, assembly_signs, reach) = Default::default();
         Self {
             source,
             kind: FileKind::of(&source.path),
             checkout,
             include_dirs,
-            text,
-            signs,
-            assembly_signs,
-            reach,
+            text: OnceCell::new(),
+            signs: OnceCell::new(),
+            assembly_signs: OnceCell::new(),
+            reach: OnceCell::new(),
         }
     }
 

@@ -141,9 +141,18 @@ impl<'a> FileCheck<'a> {
         let gpus = BTreeSet::from([gpu.clone()]);
         add_coverage(&mut self.outcome.checked, clang, gpus.clone());
         self.add_obstacle(&key, Effect::Fails, clang, gpus.clone(), Vec::new());
-        let (remarks, help, fix) = Default::default();
-        self.results
-            .add(key, Occurrence { clang, location, gpus, remarks, help, fix, source_index: self.index });
+        self.results.add(
+            key,
+            Occurrence {
+                clang,
+                location,
+                gpus,
+                remarks: Vec::new(),
+                help: Vec::new(),
+                fix: Vec::new(),
+                source_index: self.index,
+            },
+        );
     }
 
     fn add_finding(&mut self, finding: Finding, help: Vec<String>, reviewer: &Reviewer) {

@@ -53,8 +53,8 @@ struct Run<'a> {
 impl Project {
     /// A header is checked through the sources that include it, and alone only if none does.
     pub fn run(&self, sources: &Sources, options: &RunOptions) -> Results {
-        let (results, files_read) = Default::default();
-        let mut run = Run { project: self, options, results, files_read };
+        let mut run =
+            Run { project: self, options, results: Results::default(), files_read: FxHashSet::default() };
         let is_header = |(_, source): &Numbered| FileKind::of(&source.path).is_some_and(FileKind::is_header);
         let (headers, others): (Vec<_>, Vec<_>) = sources.files.iter().enumerate().partition(is_header);
         let turns: FxHashMap<_, _> = sources.includers.iter().zip(0..).collect();

@@ -19,25 +19,38 @@ pub struct Doubt<'a> {
     pub may_be_emitted: bool,
 }
 
+/// Code is searched again only for another of these.
+#[derive(PartialEq, Eq, Hash)]
+struct Reason {
+    is_emitted: bool,
+    may_reach_kernels: bool,
+}
+
 struct Search<'s, 'a> {
     sema: &'s Sema<'a>,
     names: &'s NameFilter<'s>,
     /// Whether the search under way started where a kernel can be launched.
     may_reach_kernels: bool,
-    /// Each with whether it may be emitted.
+    /// The code that is yet to be searched, and whether it may be emitted.
     pending: Vec<(Span, bool)>,
-    /// The names and the items that are done, each with that and with `may_reach_kernels`.
-    followed: FxHashSet<(Symbol, bool, bool)>,
-    seen: FxHashSet<(ItemId, bool, bool)>,
+    /// The names and the items that are done.
+    followed: FxHashSet<(Symbol, Reason)>,
+    seen: FxHashSet<(ItemId, Reason)>,
     found: FxHashMap<Pos, Doubt<'a>>,
 }
 
 impl<'h, 'a> Graph<'h, 'a> {
     /// By the position of the suspect. `is_launcher` tells whether a name may lead to a kernel template.
     pub fn doubts(&self, sema: &Sema<'a>, is_launcher: &dyn Fn(Symbol) -> bool) -> FxHashMap<Pos, Doubt<'a>> {
-        let (pending, followed, seen, found) = Default::default();
-        let mut search =
-            Search { sema, names: self.names, may_reach_kernels: true, pending, followed, seen, found };
+        let mut search = Search {
+            sema,
+            names: self.names,
+            may_reach_kernels: true,
+            pending: Vec::new(),
+            followed: FxHashSet::default(),
+            seen: FxHashSet::default(),
+            found: FxHashMap::default(),
+        };
         let first_kernel = LazyCell::new(|| kernel_templates(sema.outline).map(|it| it.span.start).min());
         for from in self.ids() {
             let function = self.function(from);
@@ -108,8 +121,12 @@ impl<'a> Search<'_, 'a> {
         relevant.filter(|&(_, at)| self.sema.split_by_token(at)).map(|(token, _)| token.sym)
     }
 
+    fn reason(&self, is_emitted: bool) -> Reason {
+        Reason { is_emitted, may_reach_kernels: self.may_reach_kernels }
+    }
+
     fn follow(&mut self, name: Symbol, is_emitted: bool) {
-        if !self.followed.insert((name, is_emitted, self.may_reach_kernels)) {
+        if !self.followed.insert((name, self.reason(is_emitted))) {
             return;
         }
         let outline = self.sema.outline;
@@ -130,10 +147,7 @@ impl<'a> Search<'_, 'a> {
             // A kernel that is no template is a root, and has been looked into as one.
             let is_root =
                 item.specifiers.contains(Specifiers::KERNEL) && !item.is_template && !item.in_template;
-            if !is_root
-                && self.seen.insert((id, is_emitted, self.may_reach_kernels))
-                && self.sema.split_by_item(id)
-            {
+            if !is_root && self.seen.insert((id, self.reason(is_emitted))) && self.sema.split_by_item(id) {
                 let end = item
                     .body
                     .filter(|_| item.kind == ItemKind::Class)

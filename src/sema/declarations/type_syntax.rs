@@ -162,8 +162,14 @@ impl<'a> Sema<'a> {
                 base_specifiers: &[],
                 members: Members::Undefined,
             }));
-            let (specifiers, span) = Default::default();
-            arena.alloc(Decl { kind, name: Some(name), heads: &[], specifiers, attributes: &[], span })
+            arena.alloc(Decl {
+                kind,
+                name: Some(name),
+                heads: &[],
+                specifiers: ast::Specifiers::empty(),
+                attributes: &[],
+                span: ast::Span::default(),
+            })
         });
         self.defined_type(decl, home)
     }

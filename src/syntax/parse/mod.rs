@@ -62,8 +62,16 @@ impl<'a> Parser<'a> {
         alike: &'a Cell<TargetSet>,
     ) -> Self {
         let keywords = Keywords::new(stream.dialect);
-        let (scopes, limit) = Default::default();
-        Self { stream, outline, arena, target, alike, keywords, scopes, limit }
+        Self {
+            stream,
+            outline,
+            arena,
+            target,
+            alike,
+            keywords,
+            scopes: ScopeCache::default(),
+            limit: OnceCell::new(),
+        }
     }
 
     /// What an item declares, without function bodies and class members. Parsed anew on each call.

@@ -62,9 +62,17 @@ pub fn is_named_for_hip(name: &str) -> bool {
 }
 
 pub fn read(root: &Path, folder: &Path, text: &str, earlier: &Earlier) -> BuildFile {
-    let (variables, branches, steps, file) = Default::default();
-    let mut reader =
-        Reader { root, folder, earlier, variables, branches, prerequisites: None, steps, includes: 0, file };
+    let mut reader = Reader {
+        root,
+        folder,
+        earlier,
+        variables: Variables::default(),
+        branches: Vec::new(),
+        prerequisites: None,
+        steps: Vec::new(),
+        includes: 0,
+        file: BuildFile::default(),
+    };
     for (name, value) in [("CXX", "c++"), ("MAKE", "make"), ("CURDIR", "."), ("PWD", ".")] {
         reader.variables.set(name, value.into());
     }
