@@ -31,7 +31,7 @@ impl Share {
 
     /// Whether it is worth cutting, with this many kernels in it.
     pub fn is_divisible(self, kernels: usize) -> bool {
-        self.count < MOST_PARTS && kernels as u64 >= PARTS
+        self.count < MOST_PARTS && kernels > 1
     }
 
     pub fn parts(self) -> impl Iterator<Item = Self> {
