@@ -147,13 +147,15 @@ impl<'a> TypedCode<'a> {
         code
     }
 
-    /// Those of the operation that failed for this reason.
+    /// Those of the operation that failed for this reason, and not of those around it, which fail only by its failure.
     pub fn operands_of(&self, why: Fail<'a>) -> impl Iterator<Item = &'a Node<'a>> {
+        let has_failed =
+            move |operand: &&Node<'a>| operand.ty.doubt().is_some_and(|it| std::ptr::eq(it, why));
         self.nodes
             .iter()
             .flat_map(move |node| match node.op {
                 Op::Unclear(operands, own) | Op::Unresolved(operands, &Unresolved { why: own, .. })
-                    if std::ptr::eq(own, why) =>
+                    if std::ptr::eq(own, why) && !operands.iter().any(has_failed) =>
                 {
                     operands
                 }
