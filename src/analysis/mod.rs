@@ -10,27 +10,24 @@ mod finding;
 mod for_user;
 mod pass;
 mod recheck;
+mod rounds;
 #[cfg(test)]
 mod tests;
 mod written;
 
-use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bumpalo::Bump;
-
-use self::pass::{Pass, Presenter, Written};
+use self::pass::{Pass, Presenter};
 pub use self::recheck::History;
 use self::recheck::Recheck;
 use crate::findings::{Code, Finding, Level, Report, Work};
 use crate::options::{CompileOptions, Language};
 use crate::preprocess::{self, Input, Unit, Workspace};
-use crate::reach::{Share, Suspects, Walks, Watch};
 use crate::rules::check::File;
 use crate::rules::problem::Problem;
 use crate::rules::{RULES, warning_flags};
-use crate::sema::{Program, Sema};
+use crate::sema::Program;
 use crate::source::{Origin, Place};
 use crate::syntax::ast::{Pos, Span, Specifiers};
 use crate::syntax::{self, Outline, SkimError, Stream};
@@ -241,26 +238,11 @@ fn run_checks<'f, E: From<Problem> + AsMut<Problem>>(
     let batches = batches(file);
     let mut recheck = recheck.filter(|_| batches.len() == 1);
     for batch in batches {
-        let mut shares = vec![Share::WHOLE];
-        while let Some(share) = shares.pop() {
-            let (pass, told_before) =
-                (Pass { file, checks: &mut checks, batch, control }, outcome.told.len());
-            match settle_every_target(pass, share, recheck.take(), present, outcome) {
-                Ok(()) => {}
-                Err(Stop::Limit) => return,
-                Err(Stop::OverBudget) => {
-                    outcome.told.truncate(told_before);
-                    shares.extend(share.parts());
-                }
-            }
+        let pass = Pass { file, checks: &mut checks, batch, control };
+        if let Err(limit) = rounds::settle_every_target(pass, recheck.take(), present, outcome) {
+            return outcome.told.push((*limit).into());
         }
     }
-}
-
-enum Stop {
-    Limit,
-    /// The share of kernels is to be divided.
-    OverBudget,
 }
 
 /// The parts of the file that are analysed apart, which is all of it at once unless it is huge.
@@ -271,82 +253,6 @@ fn batches(file: &File<'_>) -> Vec<Span> {
     let mut bounds: Vec<_> = cuts.chain([0, Pos::MAX]).collect();
     bounds.sort_unstable();
     bounds.windows(2).map(|pair| Span { start: pair[0], end: pair[1] }).collect()
-}
-
-/// Stops at the first limit, since the other targets would most likely spend as long to reach it.
-fn settle_every_target<E: From<Problem> + AsMut<Problem>>(
-    mut pass: Pass<'_, '_>,
-    share: Share,
-    mut recheck: Option<&mut Recheck<'_>>,
-    present: Presenter<E>,
-    outcome: &mut Outcome<E>,
-) -> Result<(), Stop> {
-    let program = pass.file.program;
-    let mut left = TargetSet::all(program.targets.len());
-    let (arena, alike) = (Bump::new(), Cell::new(left));
-    let mut sema = Sema::new(program, &arena, &alike);
-    let (suspects, (mut group, mut written)) = survey(&mut pass, &mut sema, &mut outcome.work);
-    if let Some(recheck) = &mut recheck {
-        recheck.compare(pass.file, &suspects);
-    }
-    let names = pass.filter(&suspects);
-    let mut walks = Walks::new(&names, suspects.has_any(Watch::OPTIMIZATION) && pass.may_optimize())
-        .within(share, pass.control.memory_budget);
-    loop {
-        if !(pass.control.is_wanted)() {
-            outcome.told.push(Problem::error(0, Code::Limit, "the check was cancelled".into(), left).into());
-            return Err(Stop::Limit);
-        }
-        let told = pass.run(&mut sema, &written, &mut walks, recheck.as_deref_mut(), present, outcome);
-        outcome.work.steps += sema.steps();
-        if walks.is_over_budget() {
-            return Err(Stop::OverBudget);
-        }
-        if let Some((at, message)) = sema.limit() {
-            outcome.told.push(Problem::error(at, Code::Limit, message, left).into());
-            return Err(Stop::Limit);
-        }
-        for mut one in told {
-            one.as_mut().targets &= alike.get();
-            if !one.as_mut().targets.is_empty() {
-                outcome.told.push(one);
-            }
-        }
-        left = left - alike.get();
-        if left.is_empty() {
-            if let Some(recheck) = recheck {
-                recheck.note_end(suspects.clone());
-            }
-            return Ok(());
-        }
-        // The checks still hold what they saw as written, which serves the rest of that group.
-        let is_same_group = group.intersects(left);
-        sema.turn_to(if is_same_group { group & left } else { left });
-        if !is_same_group {
-            written = pass.show_written(&mut sema);
-            group = alike.get();
-        }
-    }
-}
-
-/// Shows the code as written to each group of targets, and returns the suspects of them all, so that one filter serves
-/// every group. The last group is the first to go on, and is returned with what it saw.
-fn survey<'a>(
-    pass: &mut Pass<'_, '_>,
-    sema: &mut Sema<'a>,
-    work: &mut Work,
-) -> (Suspects, (TargetSet, Written<'a>)) {
-    let (mut left, mut suspects) = (sema.alike.get(), Vec::new());
-    loop {
-        let written = pass.show_written(sema);
-        suspects.extend(written.suspects());
-        left = left - sema.alike.get();
-        if left.is_empty() || sema.limit().is_some() {
-            return (suspects.into_iter().collect(), (sema.alike.get(), written));
-        }
-        work.steps += sema.steps();
-        sema.turn_to(left);
-    }
 }
 
 fn kernel_names(outline: &Outline, unit: &Unit) -> Vec<String> {

@@ -8,7 +8,7 @@ use super::written::{self, Forms};
 use super::{Control, Outcome};
 use crate::findings::{Code, Level};
 use crate::reach::{
-    Certainty, Graph, Liveness, NameFilter, Suspects, VertexId, Walks, Watch, has_any_within, within,
+    Certainty, Graph, Liveness, NameFilter, Suspects, VertexId, Watch, has_any_within, within,
 };
 use crate::rules::check::{Check, File, Output};
 use crate::rules::problem::{Phase, Problem};
@@ -25,13 +25,15 @@ pub struct Pass<'p, 'f> {
 }
 
 /// What the checks say of the code as one group of targets reads it, before any instantiation.
-pub struct Written<'a> {
+pub struct Written<'a, 'f> {
     /// One for each check.
     outputs: Vec<Output>,
+    /// For each check, what [`Check::with_notes`] gave.
+    noted: Vec<Option<Box<dyn Check<'f> + 'f>>>,
     forms: Forms<'a>,
 }
 
-impl Written<'_> {
+impl Written<'_, '_> {
     pub fn suspects(&self) -> impl Iterator<Item = (Pos, Watch)> {
         self.outputs.iter().flat_map(|out| &out.suspects).copied()
     }
@@ -73,8 +75,8 @@ impl<'f> Pass<'_, 'f> {
     pub fn run<'a, E>(
         &mut self,
         sema: &mut Sema<'a>,
-        Written { outputs, forms }: &Written<'a>,
-        walks: &mut Walks<'_, 'a>,
+        Written { outputs, forms, .. }: &Written<'a, 'f>,
+        graph: &Graph<'_, 'a>,
         recheck: Option<&mut Recheck<'_>>,
         present: Presenter<E>,
         outcome: &mut Outcome<E>,
@@ -88,35 +90,24 @@ impl<'f> Pass<'_, 'f> {
 
         let own_suspects: Vec<Suspects> =
             outputs.iter().map(|out| out.suspects.iter().copied().collect()).collect();
-        let graph = if own_suspects.iter().all(Suspects::is_empty) {
-            Graph::empty(walks)
-        } else {
-            Graph::new(sema, walks, &|sema, item| {
-                recheck.as_ref().is_none_or(|it| it.needs_roots_in(sema, item))
-            })
-        };
-        if walks.is_over_budget() {
-            return Vec::new();
-        }
         let mut out = Output::default();
-        self.show_instances(sema, &graph, &own_suspects, &mut out, &mut found);
-        self.show_escapes(sema, &graph, &own_suspects, forms, &mut out, &mut found);
+        self.show_instances(sema, graph, &own_suspects, &mut out, &mut found);
+        self.show_escapes(sema, graph, &own_suspects, forms, &mut out, &mut found);
 
         outcome.work.passes += 1;
-        outcome.work.vertices += graph.size() as u64;
         outcome.unchecked.extend(outputs.iter().chain([&out]).flat_map(|out| &out.unchecked));
         if let Some(recheck) = recheck {
-            recheck.note_problems(sema, &graph, &found);
+            recheck.note_problems(sema, graph, &found);
         }
         drop_what_errors_settle(&mut found);
-        present(sema, &graph, found)
+        present(sema, graph, found)
     }
 
     pub fn may_optimize(&self) -> bool {
         self.file.program.options.optimize != Some(false)
     }
 
-    pub fn show_written<'a>(&mut self, sema: &mut Sema<'a>) -> Written<'a> {
+    pub fn show_written<'a>(&mut self, sema: &mut Sema<'a>) -> Written<'a, 'f> {
         let mut outputs: Vec<_> = self.checks.iter().map(|_| Output::default()).collect();
         let seen = |sites: &[Pos]| -> Vec<Pos> {
             within(sites, self.batch).iter().copied().filter(|&at| sema.split_by_token(at)).collect()
@@ -139,7 +130,14 @@ impl<'f> Pass<'_, 'f> {
                 check.at_site(sema, site, out);
             }
         }
-        Written { outputs, forms }
+        Written { outputs, noted: self.checks.iter().map(|check| check.with_notes()).collect(), forms }
+    }
+
+    /// Gives the checks back what they noted of this group's code.
+    pub fn resume(&mut self, written: &mut Written<'_, 'f>) {
+        for (check, noted) in self.checks.iter_mut().zip(written.noted.drain(..)) {
+            noted.into_iter().for_each(|noted| *check = noted);
+        }
     }
 
     fn show_instances<'a>(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::reach::{Graph, NameFilter, Suspects, Used, VertexId, Walks, Watch};
+use crate::reach::{Graph, NameFilter, Shares, Suspects, Used, VertexId, Walks, Watch};
 use crate::rules::check::File;
 use crate::sema::{BuiltinCall, Sema};
 use crate::syntax::ast::Pos;
@@ -28,7 +28,7 @@ pub fn reached<'a>(
         return reached;
     }
     let names = NameFilter::new(file.program, &file.mentions, &suspects);
-    let graph = Graph::new(sema, &mut Walks::new(&names, false), &|_, _| true);
+    let graph = Graph::new(sema, &mut Walks::new(&names, false), &mut Shares::new(usize::MAX), &|_, _| true);
     let mut vertices = FxHashMap::<Pos, Vec<VertexId>>::default();
     for (vertex, used) in graph.uses().filter(|(_, used)| used.certainty.may_be_emitted()) {
         vertices.entry(used.site).or_default().push(vertex);

@@ -10,8 +10,9 @@ use smallvec::SmallVec;
 use super::demands::DemandFollower;
 use super::instance_filter::InstanceFilter;
 use super::openmp::Offloading;
+use super::share::Share;
 use super::walk::Walker;
-use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Share, Use, linkage, roots};
+use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Shares, Use, linkage, roots};
 use crate::sema::{Fail, Function, Sema, Shared, Side};
 use crate::syntax::ast::{ItemId, Pos, Specifiers};
 
@@ -70,10 +71,6 @@ pub struct Walks<'h, 'a> {
     facts: Shared<Emittable<'a>, Rc<Facts<'a>>>,
     demands: DemandFollower<'a>,
     keeps_guards: bool,
-    share: Share,
-    /// Past this many bytes in the arena, a share that can be divided is given up.
-    memory_budget: usize,
-    is_over_budget: bool,
     /// Of the last graph, which the next is much like.
     last_size: usize,
 }
@@ -86,20 +83,8 @@ impl<'h, 'a> Walks<'h, 'a> {
             facts: Shared::default(),
             demands: DemandFollower::default(),
             keeps_guards,
-            share: Share::WHOLE,
-            memory_budget: usize::MAX,
-            is_over_budget: false,
             last_size: 0,
         }
-    }
-
-    pub fn within(self, share: Share, memory_budget: usize) -> Self {
-        Self { share, memory_budget, ..self }
-    }
-
-    /// If so, the last graph is incomplete.
-    pub fn is_over_budget(&self) -> bool {
-        self.is_over_budget
     }
 
     fn facts_of(
@@ -127,8 +112,7 @@ pub struct Graph<'h, 'a> {
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
     instances: usize,
-    /// Those of the share.
-    kernel_instances: FxHashSet<VertexId>,
+    pub share: Share,
 }
 
 impl<'h, 'a> Graph<'h, 'a> {
@@ -142,7 +126,7 @@ impl<'h, 'a> Graph<'h, 'a> {
             roots: Vec::new(),
             changed: [VecDeque::new(), VecDeque::new()],
             instances: 0,
-            kernel_instances: FxHashSet::default(),
+            share: Share::default(),
         }
     }
 
@@ -150,6 +134,7 @@ impl<'h, 'a> Graph<'h, 'a> {
     pub fn new(
         sema: &mut Sema<'a>,
         walks: &mut Walks<'h, 'a>,
+        shares: &mut Shares,
         is_wanted: &dyn Fn(&Sema<'a>, ItemId) -> bool,
     ) -> Self {
         let mut graph = Self { offloading: Offloading::of(sema), ..Self::empty(walks) };
@@ -167,32 +152,37 @@ impl<'h, 'a> Graph<'h, 'a> {
             }
         }
         walks.demands.start_graph();
-        while !sema.is_past_limit()
-            && let Some(id) = graph.changed.iter_mut().find_map(VecDeque::pop_front)
-        {
-            if walks.share.is_divisible(graph.kernel_instances.len())
-                && sema.bytes_used() > walks.memory_budget
-            {
-                walks.is_over_budget = true;
-                break;
-            }
-            if graph.is_in_share(id, walks.share) {
+        for (id, kernel) in graph.spread_up_to_kernels(sema, walks) {
+            if shares.admit(sema, kernel, &mut graph.share) {
                 graph.spread_from(sema, walks, id);
+                while let Some(id) = graph.next_changed(sema) {
+                    graph.spread_from(sema, walks, id);
+                }
             }
         }
         walks.last_size = graph.size();
         graph
     }
 
-    /// All code but the instances of kernels is in every share.
-    fn is_in_share(&mut self, id: VertexId, share: Share) -> bool {
-        let Vertex { what, is_kernel, .. } = *self.vertex(id);
-        let Some(kernel) = what.function().filter(|_| is_kernel && what.is_instance()) else { return true };
-        let is_own = share.has(kernel);
-        if is_own {
-            self.kernel_instances.insert(id);
+    fn next_changed(&mut self, sema: &Sema<'a>) -> Option<VertexId> {
+        self.changed.iter_mut().find_map(VecDeque::pop_front).filter(|_| !sema.is_past_limit())
+    }
+
+    /// Spreads through the code that every share has, and returns the instances of kernels that it leads to.
+    fn spread_up_to_kernels(
+        &mut self,
+        sema: &mut Sema<'a>,
+        walks: &mut Walks<'h, 'a>,
+    ) -> Vec<(VertexId, &'a Function<'a>)> {
+        let mut kernels = Vec::new();
+        while let Some(id) = self.next_changed(sema) {
+            let Vertex { what, is_kernel, .. } = *self.vertex(id);
+            match what.function().filter(|_| is_kernel && what.is_instance()) {
+                Some(kernel) => kernels.push((id, kernel)),
+                None => self.spread_from(sema, walks, id),
+            }
         }
-        is_own
+        kernels
     }
 
     fn add_roots(&mut self, sema: &mut Sema<'a>, item: ItemId) {

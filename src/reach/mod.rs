@@ -35,7 +35,7 @@ pub use graph::{Graph, Link, VertexId, Walks};
 pub use mentions::{Mentions, has_any_within, within};
 pub use name_filter::NameFilter;
 pub use optimizer::{AsmInput, Inlined, InputValue, tests_for_constants};
-pub use share::Share;
+pub use share::Shares;
 pub use suspects::{Suspects, Watch};
 
 use crate::sema::{BuiltinCall, Call, Category, Class, Demands, Env, Fail, Function, Ty, Variable};

@@ -45,7 +45,7 @@ bitflags::bitflags! {
 pub struct NameFilter<'a> {
     pub(super) program: Program<'a>,
     pub(super) mentions: &'a Mentions,
-    pub(super) suspects: &'a Suspects,
+    pub suspects: &'a Suspects,
     /// Whether the walk ignores the filter, to test that this changes no finding.
     pub(super) is_off: bool,
     /// Where the suspects and the relevant names stand; sorted.

@@ -76,7 +76,9 @@ impl<'a> Walker<'_, '_, 'a> {
         init: &'a Node<'a>,
     ) -> Certainty<'a> {
         let must_be_constant = variable.has(Specifiers::CONSTEXPR);
-        let needs_value = !must_be_constant || ty.pointee().is_some() || self.may_point_to_code(ty);
+        // LDS is never initialised, and its arrays are large.
+        let needs_value = !variable.has(Specifiers::SHARED)
+            && (!must_be_constant || ty.pointee().is_some() || self.may_point_to_code(ty));
         match if needs_value { self.sema.required_constant(init) } else { Ok(Value::Stateless) } {
             Ok(value) => {
                 value.for_each_function(&mut |function| self.take_address(function));

@@ -70,6 +70,12 @@ pub trait Check<'a> {
     /// Each site that the targets see.
     fn at_site<'s>(&mut self, _: &mut Sema<'s>, _: Site<'s>, _: &mut Output) {}
 
+    /// A copy of the check, if the hooks below rely on what it has noted of the code as written. Every group of
+    /// targets is shown that code before any is shown an instance.
+    fn with_notes(&self) -> Option<Box<dyn Check<'a> + 'a>> {
+        None
+    }
+
     /// One of the suspects in one instance.
     fn in_instance<'s>(&mut self, _: &mut Sema<'s>, _: Use<'s>, _: &mut Output) {}
 

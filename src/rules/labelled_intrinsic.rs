@@ -25,6 +25,7 @@ pub const RULE: Rule = Rule::under(Code::BackendUnsupported, start);
 /// What LLVM's verifier says. The driver turns that off, and the back end then fails in any of several ways.
 const NOT_IMMEDIATE: &str = "immarg operand has non-immediate parameter";
 
+#[derive(Clone)]
 struct Labels<'f> {
     file: &'f File<'f>,
     /// The `asm` of each label, with the name of its function. Sorted.
@@ -79,6 +80,10 @@ impl<'f> Check<'f> for Labels<'f> {
 
     fn start_pass(&mut self) {
         self.sound.clear();
+    }
+
+    fn with_notes(&self) -> Option<Box<dyn Check<'f> + 'f>> {
+        Some(Box::new(self.clone()))
     }
 
     /// Libraries reach their buffer loads through many templates, so only a call that may fail is followed.

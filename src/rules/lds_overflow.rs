@@ -57,6 +57,7 @@ kernel void reverse(global float *io, int n) {
 const LARGEST_PARTS: usize = 3;
 
 /// A variable as it is written.
+#[derive(Clone)]
 struct Written {
     name: Symbol,
     at: Pos,
@@ -70,6 +71,7 @@ struct Written {
     is_repeated: bool,
 }
 
+#[derive(Clone)]
 struct LdsOverflow<'f> {
     file: &'f File<'f>,
     sites: Vec<Pos>,
@@ -107,6 +109,10 @@ impl<'f> Check<'f> for LdsOverflow<'f> {
     fn start_pass(&mut self) {
         self.written.clear();
         self.followed.clear();
+    }
+
+    fn with_notes(&self) -> Option<Box<dyn Check<'f> + 'f>> {
+        Some(Box::new(self.clone()))
     }
 
     fn as_written<'s>(&mut self, sema: &mut Sema<'s>, construct: Construct<'s>, _: &mut Output) {

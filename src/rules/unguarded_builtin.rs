@@ -27,6 +27,7 @@ enum Predicate {
 }
 
 /// Code that runs only where a predicate holds.
+#[derive(Clone)]
 struct Guarded {
     tokens: Span,
     predicate: Predicate,
@@ -35,6 +36,7 @@ struct Guarded {
     function: Option<Span>,
 }
 
+#[derive(Clone)]
 struct UnguardedBuiltins {
     sites: Vec<Pos>,
     portable: TargetSet,
@@ -52,7 +54,7 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     Box::new(UnguardedBuiltins { sites, portable, guarded: Vec::new() })
 }
 
-impl Check<'_> for UnguardedBuiltins {
+impl<'f> Check<'f> for UnguardedBuiltins {
     fn sites(&self) -> &[Pos] {
         &self.sites
     }
@@ -63,6 +65,10 @@ impl Check<'_> for UnguardedBuiltins {
 
     fn start_pass(&mut self) {
         self.guarded.clear();
+    }
+
+    fn with_notes(&self) -> Option<Box<dyn Check<'f> + 'f>> {
+        Some(Box::new(self.clone()))
     }
 
     fn as_written<'s>(&mut self, sema: &mut Sema<'s>, construct: Construct<'s>, out: &mut Output) {

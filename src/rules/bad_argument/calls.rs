@@ -12,6 +12,7 @@ use crate::rules::{unknown_builtin, warning_flags};
 use crate::sema::{BuiltinCall, Env, Sema, Want, address};
 use crate::syntax::ast::Pos;
 
+#[derive(Clone)]
 struct Calls<'a> {
     sites: &'a [Pos],
     typos: Typos,
@@ -39,6 +40,10 @@ impl<'a> Check<'a> for Calls<'a> {
         self.typos = Typos::default();
         self.rejected.clear();
         self.dependent.clear();
+    }
+
+    fn with_notes(&self) -> Option<Box<dyn Check<'a> + 'a>> {
+        Some(Box::new(self.clone()))
     }
 
     fn as_written<'s>(&mut self, sema: &mut Sema<'s>, construct: Construct<'s>, out: &mut Output) {

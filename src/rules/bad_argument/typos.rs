@@ -11,7 +11,7 @@ use crate::since;
 use crate::source::Symbol;
 use crate::syntax::ast::{Pos, Span};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Typos {
     /// Where Clang has declared each builtin.
     first_uses: FxHashMap<Symbol, Pos>,
