@@ -60,7 +60,7 @@ impl Edit {
                 if file.program.is_standard_library(at) {
                     return None;
                 }
-                for id in outline.items_at(at).map(|id| outermost(outline, id)) {
+                for id in outline.items_at(at).map(|id| outline.outermost(id)) {
                     if self.affected.insert(id) {
                         names.extend(declared_names(outline, id)?);
                     }
@@ -77,7 +77,7 @@ impl Edit {
     }
 
     pub fn affects(&self, outline: &Outline, item: ItemId) -> bool {
-        self.affected.contains(&outermost(outline, item))
+        self.affected.contains(&outline.outermost(item))
     }
 
     /// Where a token outside the edit was.
@@ -143,15 +143,7 @@ fn edited(outline: &Outline, span: Span) -> Option<Vec<ItemId>> {
     let items = outline.items().filter(|&(id, item)| overlaps(item, span) && is_declaration(id));
     (span.start..span.end)
         .all(|at| is_declaration(outline.item_at(at)))
-        .then(|| items.map(|(id, _)| outermost(outline, id)).collect())
-}
-
-/// A class stands for its members.
-fn outermost(outline: &Outline, mut id: ItemId) -> ItemId {
-    while outline.item(outline.item(id).parent).kind == ItemKind::Class {
-        id = outline.item(id).parent;
-    }
-    id
+        .then(|| items.map(|(id, _)| outline.outermost(id)).collect())
 }
 
 /// `None` for a declaration that has effect without being named.

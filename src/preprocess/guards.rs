@@ -308,7 +308,7 @@ fn macro_uses(unit: &Unit, macros: &DependentMacros) -> Vec<Range<u32>> {
     for (index, span) in unit.spans.iter().enumerate().filter(|&(index, _)| may_have_guards(unit, index)) {
         for expansion in &span.stretch.expansions {
             let by_name = || {
-                let name = Lexer::new(expansion.definition.text(), unit.lexicon).next_in_line().sym;
+                let name = unit.macro_name(expansion.definition);
                 macros.0.contains_key(&name) || Dependence::of_macro(name.text()).is_some()
             };
             if !*is_dependent.entry(expansion.definition).or_insert_with(by_name) {

@@ -8,7 +8,7 @@
 //! A guess matters in two ways: it may leave out code that would fail, and it may bring in code that does.
 //! Either makes the file undecided. Any other guess changes no verdict, and is not reported.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::fmt;
 use std::ops::Range;
 
@@ -64,12 +64,16 @@ pub fn is_reserved(name: Symbol) -> bool {
 impl Unit {
     /// Turns the errors that rest on a guess into doubts.
     pub fn doubt_guesses(&self, findings: &mut Vec<Finding>, options: &CompileOptions) {
-        let reaches = LazyCell::new(|| Vec::from_iter(self.tests.iter().map(|test| self.reach(test))));
+        let reaches = vec![OnceCell::new(); self.tests.len()];
         let mut doubts = Vec::new();
         for finding in findings.iter_mut().filter(|it| it.level == Level::Error && it.code != Code::Limit) {
-            for (test, reach) in self.tests.iter().zip(&*reaches) {
+            for (test, reach) in self.tests.iter().zip(&reaches) {
                 let targets = finding.targets & test.targets;
-                if targets.is_empty() || !passes_through(finding, reach) {
+                let is_in_reach = |place: &Place| {
+                    place.file.path == self.file_of(test.span).spliced.source.path
+                        && reach.get_or_init(|| self.reach(test).range).contains(&place.range.start)
+                };
+                if targets.is_empty() || !places_on_way(finding).any(is_in_reach) {
                     continue;
                 }
                 let Some(definer) = self.excuse(finding, test, options) else { continue };
@@ -275,13 +279,12 @@ impl Unit {
     }
 }
 
-/// Whether a finding, or a step on the way to it, lies in some text.
-fn passes_through(finding: &Finding, text: &Place) -> bool {
+/// The place of a finding, and of each step on the way to it.
+fn places_on_way(finding: &Finding) -> impl Iterator<Item = &Place> {
     let origin = &finding.origin;
     let macros = origin.macros.iter().map(|(_, place)| place);
     let notes = finding.notes.iter().filter_map(|note| note.place.as_ref());
-    let mut places = [&origin.place].into_iter().chain(&origin.includes).chain(macros).chain(notes);
-    places.any(|place| text.range.contains(&place.range.start) && place.file.path == text.file.path)
+    [&origin.place].into_iter().chain(&origin.includes).chain(macros).chain(notes)
 }
 
 fn doubt(error: Finding, cause: &str) -> Finding {

@@ -35,6 +35,17 @@ impl Unit {
         origin
     }
 
+    /// The macros that a token comes from, other than predefined ones.
+    pub fn macros_at(&self, position: u32) -> impl Iterator<Item = Symbol> {
+        let span = self.span_at(position);
+        let trail = self.spans[span].stretch.trail(self.tokens[position as usize].loc);
+        trail.filter_map(move |(it, _)| self.definition_site(span, it)).map(|site| self.macro_name(site.0))
+    }
+
+    pub(super) fn macro_name(&self, definition: Definition) -> Symbol {
+        Lexer::new(definition.text(), self.lexicon).next_in_line().sym
+    }
+
     /// The `place` of a token's [`Origin`], without the cost of the trails.
     pub fn token_place(&self, position: u32) -> Place {
         let span = self.span_at(position);
@@ -96,17 +107,22 @@ impl Unit {
             .filter(|it| it.tokens.start <= position)
     }
 
-    /// A body token in the latest `#define` with that text. A predefined macro has none.
+    /// The latest `#define` with the expansion's text. A predefined macro has none.
+    fn definition_site(&self, last_span: usize, expansion: &Expansion) -> Option<DefinitionSite> {
+        let sites = self.definition_sites.get_or_init(|| self.sorted_definition_sites());
+        let earlier =
+            sites.partition_point(|&site| site < (expansion.definition, last_span, expansion.offset));
+        sites[..earlier].last().copied().filter(|site| site.0 == expansion.definition)
+    }
+
+    /// A body token in that `#define`.
     fn in_definition(
         &self,
         last_span: usize,
         expansion: &Expansion,
         index: usize,
     ) -> Option<(Symbol, Place)> {
-        let sites = self.definition_sites.get_or_init(|| self.sorted_definition_sites());
-        let earlier =
-            sites.partition_point(|&site| site < (expansion.definition, last_span, expansion.offset));
-        let &(_, span, start) = sites[..earlier].last().filter(|site| site.0 == expansion.definition)?;
+        let (_, span, start) = self.definition_site(last_span, expansion)?;
         let parsed = Macro::parse(&mut Lexer::new(expansion.definition.text(), self.lexicon)).ok()?;
         let token = self.token_range(span, start + parsed.body[index].lexeme.start);
         Some((parsed.name, self.file_of(span).spliced.place(token)))

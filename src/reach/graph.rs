@@ -18,8 +18,8 @@ use crate::syntax::ast::{ItemId, Pos, Specifiers};
 
 /// How long a chain of instantiations may be, as in Clang.
 const MAX_CHAIN: u32 = 1024;
-/// How many template instances may lie on the paths to the suspects of one file.
-const MAX_INSTANCES: usize = 100_000;
+/// How many template instances one kernel instance may add to the graph, and the code outside those in all.
+const MAX_INSTANCES: usize = 250_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexId(u32);
@@ -111,6 +111,7 @@ pub struct Graph<'h, 'a> {
     roots: Vec<(ItemId, VertexId)>,
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
+    /// Since the walk of the latest kernel instance began.
     instances: usize,
     pub share: Share,
 }
@@ -154,6 +155,7 @@ impl<'h, 'a> Graph<'h, 'a> {
         walks.demands.start_graph();
         for (id, kernel) in graph.spread_up_to_kernels(sema, walks) {
             if shares.admit(sema, kernel, &mut graph.share) {
+                graph.instances = 0;
                 graph.spread_from(sema, walks, id);
                 while let Some(id) = graph.next_changed(sema) {
                     graph.spread_from(sema, walks, id);

@@ -15,6 +15,7 @@ use crate::preprocess::{self, Guards, Input, Unit, Workspace};
 use crate::reach::{Certainty, Graph, Mentions, Use, VertexId, Watch, launchers};
 use crate::sema::{BuiltinCall, Declared, Env, Function, Program, Sema};
 use crate::source::{Symbol, TokenKind};
+use crate::syntax::Keywords;
 use crate::syntax::ast::{Body, Pos, Span, Stmt};
 use crate::toolchain::BUILTIN_PREFIX;
 
@@ -172,6 +173,7 @@ impl Output {
 pub struct File<'a> {
     pub program: Program<'a>,
     pub mentions: Mentions,
+    pub keywords: Keywords,
     /// Each pragma, and each name that starts with `__`, once.
     special_words: Vec<Symbol>,
     builtins: OnceCell<Vec<Pos>>,
@@ -192,6 +194,7 @@ impl<'a> File<'a> {
             program,
             special_words: words.filter(is_special).collect(),
             mentions,
+            keywords: Keywords::new(program.stream.dialect),
             builtins: OnceCell::new(),
             guards: OnceCell::new(),
             launchers: OnceCell::new(),

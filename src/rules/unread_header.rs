@@ -18,7 +18,7 @@ use crate::reach::{Certainty, Emittable, Graph, VertexId};
 use crate::sema::{Program, Sema, Side, may_be_macro};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Pos, Specifiers};
-use crate::syntax::{Item, ItemKind, Keywords, Stream};
+use crate::syntax::{Item, ItemKind, Stream};
 
 pub const RULE: Rule = Rule::under(Code::Undecided, start);
 
@@ -50,7 +50,7 @@ fn start<'a>(file: &'a File<'a>) -> Box<dyn Check<'a> + 'a> {
     if !is_incomplete || !stream.dialect.is_cpp() || options.plain_cpp || options.hip_host_side {
         return Box::new(UnreadHeaders::default());
     }
-    let keywords = Keywords::new(stream.dialect);
+    let keywords = &file.keywords;
     let is_keyword = |word| keywords.is_reserved(word);
     let is_undeclared = |&name: &Symbol| {
         name.is_identifier()

@@ -16,7 +16,7 @@ use super::names::lookup::Want;
 use super::names::members::Member;
 use super::node::Node;
 use super::templates::pattern::Pattern;
-use super::{Demands, Res, Sema, Value};
+use super::{Demands, Instantiated, Res, Sema, Value};
 use crate::source::Symbol;
 use crate::syntax::ast::{Body, Decl, ItemId, Pos};
 use crate::target_set::TargetSet;
@@ -114,6 +114,7 @@ pub(super) struct Memo<'a> {
     pub members: Answers<'a, (Env<'a>, Symbol, Want), &'a Member<'a>>,
     pub elsewhere: Answers<'a, (Symbol, Env<'a>), &'a [Declared<'a>]>,
     pub exprs: Answers<'a, (usize, Env<'a>), &'a Node<'a>>,
+    pub instantiations: Answers<'a, usize, Instantiated<'a>>,
     pub patterns: Answers<'a, Key, &'a [Pattern<'a>]>,
     pub instances: Answers<'a, (&'a Template<'a>, &'a [Arg<'a>]), Entity<'a>>,
     /// The same by the arguments as written, and by whether validity is the question.

@@ -3,6 +3,9 @@
 use super::ast::{ItemId, Pos, Span};
 use crate::target_set::TargetSet;
 
+/// How many tokens share an entry of the index.
+const BLOCK: Pos = 16;
+
 /// Tokens that belong to an item, or to one inside it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Extent {
@@ -15,8 +18,8 @@ pub(super) struct Extent {
 pub(super) struct Extents {
     /// Sorted by start, outer before inner.
     all: Vec<Extent>,
-    /// Their starts, apart so that a search stays in the cache.
-    starts: Vec<Pos>,
+    /// For each block of tokens, how many start before it.
+    before_block: Vec<u32>,
     /// For each, how many there are up to the nearest one before it that ends later.
     outer: Vec<u32>,
 }
@@ -24,20 +27,23 @@ pub(super) struct Extents {
 impl Extents {
     pub fn new(mut all: Vec<Extent>) -> Self {
         all.sort_by_key(|extent| extent.span.start);
-        let mut outer: Vec<u32> = Vec::with_capacity(all.len());
+        let (mut outer, mut before_block) = (Vec::<u32>::with_capacity(all.len()), Vec::new());
         for (index, extent) in all.iter().enumerate() {
+            before_block.resize((extent.span.start / BLOCK) as usize + 1, index as u32);
             let mut count = index;
             while count > 0 && all[count - 1].span.end <= extent.span.end {
                 count = outer[count - 1] as usize;
             }
             outer.push(count as u32);
         }
-        Self { starts: all.iter().map(|extent| extent.span.start).collect(), all, outer }
+        Self { all, before_block, outer }
     }
 
     /// Innermost first.
     pub fn around(&self, pos: Pos) -> impl Iterator<Item = &Extent> {
-        let mut count = self.starts.partition_point(|&start| start <= pos);
+        let mut count =
+            self.before_block.get((pos / BLOCK) as usize).map_or(self.all.len(), |&it| it as usize);
+        count += self.all[count..].iter().take_while(|extent| extent.span.start <= pos).count();
         std::iter::from_fn(move || {
             while self.all[..count].last()?.span.end <= pos {
                 count = self.outer[count - 1] as usize;

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::ast::ItemId;
 use super::meaning::Meaning;
 use crate::source::Symbol;
@@ -32,7 +30,8 @@ impl Summary {
 /// Summaries are kept up to date while names are added; entries can be found after `finish`.
 #[derive(Debug, Default)]
 pub(super) struct NameIndex {
-    numbers: FxHashMap<Symbol, u32>,
+    /// By symbol, its index in `summaries` plus one; 0 if nothing declares it.
+    numbers: Vec<u32>,
     summaries: Vec<Summary>,
     added: Vec<(u32, Entry)>,
     /// Grouped by name, then in source order.
@@ -43,21 +42,19 @@ pub(super) struct NameIndex {
 
 impl NameIndex {
     pub fn with_capacity(entries: usize) -> Self {
-        Self {
-            numbers: FxHashMap::with_capacity_and_hasher(entries / 2, Default::default()),
-            added: Vec::with_capacity(entries),
-            ..Self::default()
-        }
+        Self { added: Vec::with_capacity(entries), ..Self::default() }
     }
 
     pub fn add(&mut self, name: Symbol, entry: Entry, is_member: bool) {
-        let number = *self.numbers.entry(name).or_insert_with(|| {
+        let number = self.number(name).unwrap_or_else(|| {
             self.summaries.push(Summary::default());
-            self.summaries.len() as u32 - 1
+            self.numbers.resize(self.numbers.len().max(name.index() + 1), 0);
+            self.numbers[name.index()] = self.summaries.len() as u32;
+            self.summaries.len() - 1
         });
-        let summary = &mut self.summaries[number as usize];
+        let summary = &mut self.summaries[number];
         *(if is_member { &mut summary.in_classes } else { &mut summary.in_namespaces }) |= entry.meaning;
-        self.added.push((number, entry));
+        self.added.push((number as u32, entry));
     }
 
     pub fn finish(&mut self) {
@@ -74,7 +71,7 @@ impl NameIndex {
     }
 
     pub fn summary(&self, name: Symbol) -> Summary {
-        self.numbers.get(&name).map_or_else(Summary::default, |&number| self.summaries[number as usize])
+        self.number(name).map_or_else(Summary::default, |number| self.summaries[number])
     }
 
     pub fn anywhere(&self, name: Symbol) -> &[Entry] {
@@ -86,7 +83,11 @@ impl NameIndex {
     }
 
     fn range(&self, name: Symbol) -> Range<usize> {
-        self.numbers.get(&name).map_or(0..0, |&number| self.by_name.range(number as usize))
+        self.number(name).map_or(0..0, |number| self.by_name.range(number))
+    }
+
+    fn number(&self, name: Symbol) -> Option<usize> {
+        (*self.numbers.get(name.index())? as usize).checked_sub(1)
     }
 }
 

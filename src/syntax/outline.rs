@@ -182,6 +182,14 @@ impl Outline {
         })
     }
 
+    /// The declaration at namespace scope that the item is, or is a member of.
+    pub fn outermost(&self, mut id: ItemId) -> ItemId {
+        while self.item(self.item(id).parent).kind == ItemKind::Class {
+            id = self.item(id).parent;
+        }
+        id
+    }
+
     /// Clang's top-level declaration: the outermost namespace or `extern "C"` block, else the item.
     pub fn top_level_group(&self, pos: Pos) -> Span {
         if let Some(block) = block_at(&self.outermost_blocks, pos) {

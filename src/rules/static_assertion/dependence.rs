@@ -9,6 +9,7 @@
 //! First the taint spreads from the GPU's macros to constants and types, and then through template arguments. Only the
 //! statements on its way to an assertion need to be resolved, however many others use the same templates.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,7 +19,7 @@ use super::statements::{list, statements};
 use crate::rules::check::File;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
-use crate::syntax::{Item, ItemKind, Keywords};
+use crate::syntax::{Item, ItemKind};
 
 /// What differs about a name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +62,10 @@ struct Statement {
     assertion: Option<Pos>,
     /// Its first token under a guard that starts inside the region.
     switched: Option<Pos>,
-    /// How much of it was tainted at the last scan. Taints only grow, so if that is the same there is no news.
+    is_constexpr_if: bool,
+    /// How much of it is tainted, and the first token that is.
+    by_names: (usize, Option<Pos>),
+    /// How much was tainted when it last passed its taint on. Taints only grow, so if that is the same there is no news.
     weight: Option<usize>,
 }
 
@@ -87,7 +91,6 @@ pub struct Dependence {
 
 struct Analysis<'a> {
     file: &'a File<'a>,
-    keywords: Keywords,
     /// The tokens that depend on the GPU; sorted and disjoint.
     guarded: Vec<Range<Pos>>,
     globals: Taints,
@@ -96,7 +99,7 @@ struct Analysis<'a> {
     /// Those of the region being scanned.
     locals: Taints,
     regions: FxHashMap<ItemId, Region>,
-    pending: FxHashSet<ItemId>,
+    pending: BTreeSet<ItemId>,
     /// What has been given to the templates of each name.
     passed: FxHashSet<(Symbol, Passed)>,
     follows_arguments: bool,
@@ -107,13 +110,12 @@ struct Analysis<'a> {
 pub fn of<'a>(file: &'a File<'a>, sites: &[Pos]) -> Dependence {
     let mut analysis = Analysis {
         file,
-        keywords: Keywords::new(file.program.stream.dialect),
         guarded: file.guards().tokens_by_gpu(),
         globals: Taints::default(),
         declared_at: FxHashMap::default(),
         locals: Taints::default(),
         regions: FxHashMap::default(),
-        pending: FxHashSet::default(),
+        pending: BTreeSet::new(),
         passed: FxHashSet::default(),
         follows_arguments: false,
         assertions: FxHashMap::default(),
@@ -155,11 +157,11 @@ impl Analysis<'_> {
         }
     }
 
+    /// Names pass a taint down the file and arguments pass it up, so in these orders few regions are scanned again.
     fn run(&mut self) {
-        while !self.pending.is_empty() {
-            for id in std::mem::take(&mut self.pending) {
-                self.scan(id);
-            }
+        let next = if self.follows_arguments { BTreeSet::pop_last } else { BTreeSet::pop_first };
+        while let Some(id) = next(&mut self.pending) {
+            self.scan(id);
         }
     }
 
@@ -172,23 +174,11 @@ impl Analysis<'_> {
             .filter(|&start| start <= at)
     }
 
-    fn region_of(&self, mut id: ItemId) -> ItemId {
-        let outline = self.file.program.outline;
-        while outline.item(outline.item(id).parent).kind == ItemKind::Class {
-            id = outline.item(id).parent;
-        }
-        id
-    }
-
     fn queue(&mut self, at: Pos) {
-        let program = self.file.program;
-        for id in
-            program.outline.items_at(at).filter(|&id| program.outline.item(id).kind != ItemKind::Namespace)
-        {
-            let region = self.region_of(id);
-            if !self.pending.contains(&region) && !program.is_standard_library(at) {
-                self.pending.insert(region);
-            }
+        let outline = self.file.program.outline;
+        if !self.file.program.is_standard_library(at) {
+            let items = outline.items_at(at).filter(|&id| outline.item(id).kind != ItemKind::Namespace);
+            self.pending.extend(items.map(|id| outline.outermost(id)));
         }
     }
 
@@ -215,7 +205,7 @@ impl Analysis<'_> {
         if self.follows_arguments || !gives_constant_or_type(self.file, item) {
             return;
         }
-        let named = self.region_of(id);
+        let named = outline.outermost(id);
         let taint = match item.kind {
             _ if named == id => taint,
             // It takes an object, which is seldom a constant.
@@ -248,6 +238,11 @@ impl Analysis<'_> {
                 depth,
                 assertion: (span.start..span.end).find(is_assertion),
                 switched,
+                is_constexpr_if: stream
+                    .slice(span)
+                    .windows(2)
+                    .any(|it| it[0].sym == sym::IF && it[1].sym == sym::CONSTEXPR),
+                by_names: (0, None),
                 weight: None,
             }
         };
@@ -274,13 +269,23 @@ impl Analysis<'_> {
         let mut has_new_locals = false;
         // The depth of a tainted `if constexpr` whose branches are being read.
         let mut branching: Option<usize> = None;
-        for &mut Statement { span, depth, assertion, switched, ref mut weight } in statements {
+        for &mut Statement {
+            span,
+            depth,
+            assertion,
+            switched,
+            is_constexpr_if,
+            ref mut by_names,
+            ref mut weight,
+        } in statements
+        {
             let first = stream.symbol_at(span.start);
             branching = branching.filter(|&outer| depth > outer || first == sym::ELSE);
-            let by_names = self.weight_of(span);
-            let by_name =
-                (by_names > 0).then(|| (span.start..span.end).find(|&at| self.taint_at(at).is_some()));
-            let tainted = by_name.flatten().into_iter().chain(switched).min();
+            let names_weight = self.weight_of(span);
+            if names_weight != by_names.0 {
+                *by_names = (names_weight, (span.start..span.end).find(|&at| self.taint_at(at).is_some()));
+            }
+            let tainted = by_names.1.into_iter().chain(switched).min();
             if let Some(at) = assertion
                 .filter(|&at| tainted.is_some() || branching.is_some() || self.guard_start(at).is_some())
             {
@@ -289,14 +294,10 @@ impl Analysis<'_> {
             let is_chosen_result = branching.is_some()
                 && (first == sym::RETURN || stream.symbol_at(span.start + 1) == sym::RETURN);
             let Some(tainted) = tainted.or(is_chosen_result.then_some(span.start)) else { continue };
-            if stream
-                .slice(span)
-                .windows(2)
-                .any(|pair| pair[0].sym == sym::IF && pair[1].sym == sym::CONSTEXPR)
-            {
+            if is_constexpr_if {
                 branching = branching.or(Some(depth));
             }
-            let now = by_names + usize::from(self.follows_arguments);
+            let now = names_weight + usize::from(self.follows_arguments);
             if weight.replace(now) == Some(now) {
                 continue;
             }
@@ -329,14 +330,14 @@ impl Analysis<'_> {
     fn taint_at(&self, at: Pos) -> Option<Taint> {
         let name = self.file.program.stream.symbol_at(at);
         let global = self.globals.of(name).filter(|_| self.declared_at[&name] <= at);
-        let taint = self.locals.of(name).max(global).filter(|_| name.is_identifier());
+        let taint = self.locals.of(name).max(global).filter(|_| name.is_identifier())?;
         // `properties.warpSize` and `int warpSize;` are not the constant.
         let stream = self.file.program.stream;
-        let is_field = || match (stream.symbol_at(at.wrapping_sub(1)), stream.symbol_at(at + 1)) {
+        let is_field = match (stream.symbol_at(at.wrapping_sub(1)), stream.symbol_at(at + 1)) {
             (sym::DOT | sym::ARROW, next) => !matches!(next, sym::L_PAREN | sym::LESS),
             (before, next) => before == sym::INT && next == sym::SEMI,
         };
-        taint.filter(|_| !is_field())
+        (!is_field).then_some(taint)
     }
 
     /// The most that differs about some tokens. A value among template arguments makes another type.
@@ -401,11 +402,14 @@ impl Analysis<'_> {
                 let own =
                     if is_header { self.taint_in(Span { start: clause, end: at }) } else { Some(taint) };
                 clause = at + 1;
-                if let Some(own) = own.filter(|_| !self.keywords.is_reserved(name)) {
+                if let Some(own) = own.filter(|_| !self.file.keywords.is_reserved(name)) {
                     is_news |= self.taint_local(
                         region,
                         name,
-                        if self.keywords.is_reserved(before) && before != sym::AUTO && before != sym::USING {
+                        if self.file.keywords.is_reserved(before)
+                            && before != sym::AUTO
+                            && before != sym::USING
+                        {
                             Taint::Value
                         } else {
                             own
@@ -442,7 +446,7 @@ impl Analysis<'_> {
                     && stream
                         .slice(span)
                         .iter()
-                        .all(|it| !it.sym.is_identifier() || self.keywords.is_reserved(it.sym))
+                        .all(|it| !it.sym.is_identifier() || self.file.keywords.is_reserved(it.sym))
             };
             let is_explicit = opener == sym::LESS;
             let mut passed: SmallVec<[_; 4]> = (0..arguments.len())
@@ -475,7 +479,8 @@ impl Analysis<'_> {
 
     /// Taints a template's parameters. Tells whether that is news to the region being scanned.
     fn give(&mut self, own: ItemId, region: &mut Region, template: ItemId, passed: Passed) -> bool {
-        let (parameters, given_to) = (self.parameters(template), self.region_of(template));
+        let (parameters, given_to) =
+            (self.parameters(template), self.file.program.outline.outermost(template));
         let tainted = match passed {
             Passed::Position(index) if !self.file.program.outline.item(template).is_specialization => {
                 // The last may be a pack.
@@ -519,7 +524,8 @@ impl Analysis<'_> {
             region.uses.iter().for_each(|&name| users.entry(name).or_default().push(user));
         }
         let by_argument = self.assertions.iter().filter(|(_, is_direct)| !**is_direct);
-        let mut pending: Vec<_> = by_argument.map(|(&at, _)| self.region_of(outline.item_at(at))).collect();
+        let mut pending: Vec<_> =
+            by_argument.map(|(&at, _)| outline.outermost(outline.item_at(at))).collect();
         let (mut seen, mut way) = (FxHashSet::default(), Vec::new());
         while let Some(id) = pending.pop() {
             if let Some(region) = self.regions.get(&id).filter(|_| seen.insert(id)) {

@@ -16,7 +16,7 @@ use crate::rules::typed_code::{Piece, TypedCode};
 use crate::sema::{Cause, FailureKind, Program, Sema, may_be_macro};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{DeclKind, ItemId, Pos, Span, Specifiers};
-use crate::syntax::{Item, ItemKind, Keywords, Outline};
+use crate::syntax::{Item, ItemKind, Outline};
 use crate::target_set::TargetSet;
 
 pub const WHOLE_FILE: Span = Span { start: 0, end: Pos::MAX };
@@ -69,7 +69,7 @@ impl<'f> Differences<'f> {
             suspect_on,
             varying: Varying::new(file),
         };
-        let keywords = Keywords::new(file.program.stream.dialect);
+        let keywords = &file.keywords;
         let is_literal = |name| {
             file.program.stream.dialect.language != Language::C && matches!(name, sym::TRUE | sym::FALSE)
         };
@@ -158,7 +158,7 @@ impl<'f> Differences<'f> {
             Some(&(_, having)) => guard.targets - having,
             None => guard.targets,
         };
-        let keywords = Keywords::new(self.file.program.stream.dialect);
+        let keywords = &self.file.keywords;
         let mut missing: FxHashMap<Symbol, TargetSet> = FxHashMap::default();
         for declarator in found.keys() {
             // Where a whole class is missing, its name is the suspect.

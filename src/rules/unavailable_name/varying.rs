@@ -24,7 +24,7 @@ use crate::rules::check::File;
 use crate::sema::Program;
 use crate::source::{Symbol, Token, sym};
 use crate::syntax::ast::{ItemId, Pos, Span, Specifiers};
-use crate::syntax::{Item, ItemKind, Keywords, Outline};
+use crate::syntax::{Item, ItemKind, Outline};
 
 /// Where the uses of a name are looked at. To follow all of a library's templates would take as long as compiling it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -176,8 +176,8 @@ impl<'f> Varying<'f> {
     }
 
     pub fn add(&mut self, name: Symbol, within: Span, guard: Option<&'f Guard>, reach: Reach) {
-        let File { program, mentions, .. } = self.file;
-        let is_name = name.is_identifier() && !Keywords::new(program.stream.dialect).is_reserved(name);
+        let File { program, mentions, keywords, .. } = self.file;
+        let is_name = name.is_identifier() && !keywords.is_reserved(name);
         if !is_name || !self.seen.insert((name, within, reach)) {
             return;
         }
@@ -250,7 +250,7 @@ impl<'f> Varying<'f> {
                     statement.windows(2).rfind(|pair| pair[1].sym == sym::ASSIGN).map(|pair| pair[0].sym);
                 let passes_on =
                     statement.iter().any(|it| matches!(it.sym, sym::USING | sym::AUTO | sym::CONSTEXPR));
-                let declared = [assigned.filter(|_| passes_on), declared_after(self.file.program, at)];
+                let declared = [assigned.filter(|_| passes_on), declared_after(self.file, at)];
                 for name in declared.into_iter().flatten() {
                     self.add(name, Span { start: at + 1, ..item.span }, guard, reach);
                 }
@@ -318,14 +318,13 @@ fn starts_statement(program: Program<'_>, at: Pos) -> bool {
 pub fn guard_of_macro<'f>(file: &'f File<'f>, tokens: Range<Pos>) -> Option<&'f Guard> {
     let (guards, unit) = (file.guards(), file.program.unit);
     let uses = overlapping(&guards.macro_uses, Span { start: tokens.start, end: tokens.end });
-    let macros: FxHashSet<_> =
-        uses.flat_map(Range::clone).flat_map(|at| unit.origin(at).macros).map(|(name, _)| name).collect();
+    let macros: FxHashSet<_> = uses.flat_map(Range::clone).flat_map(|at| unit.macros_at(at)).collect();
     guards.all.iter().rfind(|guard| guard.defines.iter().any(|name| macros.contains(name)))
 }
 
 /// The `v` of `T<int> const *v;`, given the `T`.
-fn declared_after(Program { stream, .. }: Program<'_>, ty: Pos) -> Option<Symbol> {
-    let keywords = Keywords::new(stream.dialect);
+fn declared_after(file: &File<'_>, ty: Pos) -> Option<Symbol> {
+    let (stream, keywords) = (file.program.stream, &file.keywords);
     let mut angles = 0;
     for at in ty + 1.. {
         match stream.symbol_at(at) {

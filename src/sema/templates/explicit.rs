@@ -5,15 +5,15 @@ use smallvec::SmallVec;
 use crate::sema::failure::unless_invalid;
 use crate::sema::names::declare::is_definition;
 use crate::sema::names::lookup::Want;
-use crate::sema::{Class, Declared, Entity, Function, Res, Sema, Ty, all, has_attribute, name_of};
+use crate::sema::{Class, Declared, Entity, Function, Res, Sema, Ty, address, all, has_attribute, name_of};
 use crate::syntax::ItemKind;
 use crate::syntax::ast::{Decl, DeclKind, ItemId, Specifiers};
 
 /// What an explicit instantiation names: one function, or a class and its members.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub struct Instantiated<'a> {
     pub class: Option<&'a Class<'a>>,
-    pub functions: Vec<&'a Function<'a>>,
+    pub functions: &'a [&'a Function<'a>],
 }
 
 impl<'a> Sema<'a> {
@@ -82,17 +82,26 @@ impl<'a> Sema<'a> {
     }
 
     pub fn instantiated_by(&mut self, item: ItemId, decl: &'a Decl<'a>) -> Res<'a, Instantiated<'a>> {
+        self.memoized(
+            |memo| &mut memo.instantiations,
+            address(decl),
+            |sema| sema.find_instantiated(item, decl),
+        )
+    }
+
+    fn find_instantiated(&mut self, item: ItemId, decl: &'a Decl<'a>) -> Res<'a, Instantiated<'a>> {
         let lexical = self.scope_inside(self.outline.item(item).parent)?;
         let Some(name) = decl.name else {
             return self.unknown("an explicit instantiation was not understood");
         };
         Ok(match self.resolve(name, lexical, Want::Any)? {
             Entity::Type(ty) if let Some(class) = ty.known()?.class() => {
-                Instantiated { class: Some(class), functions: self.members_to_instantiate(class)? }
+                let members = self.members_to_instantiate(class)?;
+                Instantiated { class: Some(class), functions: self.arena.alloc_slice_copy(&members) }
             }
             Entity::Functions(templates) => {
                 let function = self.best_instance_named_by(Declared::new(decl, lexical), templates)?;
-                Instantiated { class: None, functions: vec![function] }
+                Instantiated { class: None, functions: self.arena.alloc([function]) }
             }
             _ => return self.unknown_about("the instantiation of '{}' is not followed", name_of(decl)),
         })
