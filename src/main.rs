@@ -1,6 +1,6 @@
 //! The binary, which only calls the library.
 
-/// Page faults are a good part of one file's time, and this allocator asks for huge pages.
+/// The analysis makes many small allocations, which this allocator serves sooner than the system's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
