@@ -83,13 +83,13 @@ pub struct Control<'c> {
     pub filters: bool,
     /// Asked before each group of like targets. Once it says no, the check ends as at a limit.
     pub is_wanted: &'c dyn Fn() -> bool,
-    /// Once instances take more bytes than this, the file's kernels are walked a share at a time.
+    /// Once instances take more bytes than this, the file's parts are walked a share at a time.
     pub memory_budget: usize,
 }
 
 impl Default for Control<'_> {
     fn default() -> Self {
-        Self { filters: true, is_wanted: &|| true, memory_budget: 300 << 20 }
+        Self { filters: true, is_wanted: &|| true, memory_budget: 400 << 20 }
     }
 }
 

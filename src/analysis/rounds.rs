@@ -1,4 +1,4 @@
-//! Takes one group of targets after another until all are settled, and again for the kernels that did not fit in memory.
+//! Takes one group of targets after another until all are settled, and again for the parts that did not fit in memory.
 
 use std::cell::{Cell, OnceCell};
 

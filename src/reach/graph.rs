@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::demands::DemandFollower;
 use super::instance_filter::InstanceFilter;
 use super::openmp::Offloading;
-use super::share::Share;
+use super::share::{Part, Share};
 use super::walk::Walker;
 use super::{Certainty, Edge, Emittable, Facts, Liveness, NameFilter, Shares, Use, linkage, roots};
 use crate::sema::{Fail, Function, Sema, Shared, Side};
@@ -18,7 +18,7 @@ use crate::syntax::ast::{ItemId, Pos, Specifiers};
 
 /// How long a chain of instantiations may be, as in Clang.
 const MAX_CHAIN: u32 = 1024;
-/// How many template instances one kernel instance may add to the graph, and the code outside those in all.
+/// How many template instances one [`Part`] may add to the graph, and the code outside the parts in all.
 const MAX_INSTANCES: usize = 250_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -111,7 +111,7 @@ pub struct Graph<'h, 'a> {
     roots: Vec<(ItemId, VertexId)>,
     /// What is live goes first, so that few vertices are raised more than once.
     changed: [VecDeque<VertexId>; 2],
-    /// Since the walk of the latest kernel instance began.
+    /// Since the walk of the latest part began.
     instances: usize,
     pub share: Share,
 }
@@ -153,8 +153,8 @@ impl<'h, 'a> Graph<'h, 'a> {
             }
         }
         walks.demands.start_graph();
-        for (id, kernel) in graph.spread_up_to_kernels(sema, walks) {
-            if shares.admit(sema, kernel, &mut graph.share) {
+        for (id, part) in graph.spread_up_to_parts(sema, walks) {
+            if shares.admit(sema, part, &mut graph.share) {
                 graph.instances = 0;
                 graph.spread_from(sema, walks, id);
                 while let Some(id) = graph.next_changed(sema) {
@@ -170,21 +170,24 @@ impl<'h, 'a> Graph<'h, 'a> {
         self.changed.iter_mut().find_map(VecDeque::pop_front).filter(|_| !sema.is_past_limit())
     }
 
-    /// Spreads through the code that every share has, and returns the instances of kernels that it leads to.
-    fn spread_up_to_kernels(
+    /// Spreads through the code that every share has, and returns the parts that it leads to.
+    fn spread_up_to_parts(
         &mut self,
         sema: &mut Sema<'a>,
         walks: &mut Walks<'h, 'a>,
-    ) -> Vec<(VertexId, &'a Function<'a>)> {
-        let mut kernels = Vec::new();
+    ) -> Vec<(VertexId, Part)> {
+        let mut parts = Vec::new();
         while let Some(id) = self.next_changed(sema) {
-            let Vertex { what, is_kernel, .. } = *self.vertex(id);
-            match what.function().filter(|_| is_kernel && what.is_instance()) {
-                Some(kernel) => kernels.push((id, kernel)),
+            match Part::starting_at(sema, self.vertex(id)) {
+                Some(part) => parts.push((id, part)),
                 None => self.spread_from(sema, walks, id),
             }
         }
-        kernels
+        // The vertices of a part go together, so that its whole cost counts before the next is admitted.
+        let first: FxHashMap<_, _> =
+            parts.iter().enumerate().rev().map(|(index, it)| (it.1, index)).collect();
+        parts.sort_by_key(|(_, part)| first[part]);
+        parts
     }
 
     fn add_roots(&mut self, sema: &mut Sema<'a>, item: ItemId) {

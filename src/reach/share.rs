@@ -1,40 +1,62 @@
-//! Takes a file's kernel instances a share at a time, so that a library's file with dozens of large ones fits in memory.
+//! Takes the parts of a file a share at a time, so that a library's file with dozens of large instances fits in memory.
 //!
-//! Each round has an arena of its own, and walks kernels until that is full. The rest wait for the next round.
+//! Each round has an arena of its own, and walks parts until that is full. The rest wait for the next round.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::sema::{Arg, Function, Kind, Sema, Value};
+use super::Emittable;
+use super::graph::Vertex;
+use crate::sema::{Arg, Kind, Sema, Value};
 use crate::target_set::TargetSet;
 
-/// How far into the arguments of arguments two instances are told apart. Those that look alike go in one round.
+/// How far into the arguments of arguments two instances are told apart. Those that look alike are one part.
 const DEPTH: u32 = 3;
 
-/// Stands for a kernel instance from one round to the next.
-type Fingerprint = u64;
+/// An instance of a kernel, or of a host's class with virtual functions, which Clang instantiates all at once.
+///
+/// It is known by a hash of names and numbers, since addresses last for one round.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Part(u64);
 
-/// The kernels that one graph has taken.
+impl Part {
+    pub fn starting_at<'a>(sema: &mut Sema<'a>, vertex: &Vertex<'a>) -> Option<Self> {
+        let (name, args) = match vertex.what {
+            what if !what.is_instance() => return None,
+            Emittable::Function(kernel) if vertex.is_kernel => (kernel.name(), kernel.args),
+            what => {
+                let class = what.class().filter(|_| !vertex.certainty.may_be_emitted())?;
+                sema.is_polymorphic(class).ok()?.then_some((class.name, class.args))?
+            }
+        };
+        let mut hasher = DefaultHasher::new();
+        name.hash(&mut hasher);
+        add_arguments(&mut hasher, args, DEPTH);
+        Some(Self(hasher.finish()))
+    }
+}
+
+/// The parts that one graph has taken.
 #[derive(Default)]
 pub struct Share {
-    kernels: FxHashSet<Fingerprint>,
+    parts: FxHashSet<Part>,
     leaves_some: bool,
 }
 
 pub struct Shares {
     memory_budget: usize,
-    /// The targets for which each kernel has been judged.
-    judged: FxHashMap<Fingerprint, TargetSet>,
+    /// The targets for which each part has been judged.
+    judged: FxHashMap<Part, TargetSet>,
     round: Round,
 }
 
 #[derive(Default)]
 struct Round {
-    /// The size of the arena at which it is full. The first kernel sets it.
+    /// The size of the arena at which it is full. The first part sets it.
     capacity: Option<usize>,
-    /// The kernels that filled it. Other targets can reuse most of their answers, and so take these too.
-    filled_by: Option<FxHashSet<Fingerprint>>,
+    /// The parts that filled it. Other targets can reuse most of their answers, and so get some more room for these.
+    filled_by: Option<FxHashSet<Part>>,
     unfinished: TargetSet,
 }
 
@@ -43,23 +65,22 @@ impl Shares {
         Self { memory_budget, judged: FxHashMap::default(), round: Round::default() }
     }
 
-    /// Whether the kernel is to be walked now, as a part of `share`.
-    pub(super) fn admit(&mut self, sema: &Sema<'_>, kernel: &Function<'_>, share: &mut Share) -> bool {
-        let kernel = fingerprint(kernel);
-        if self.judged.get(&kernel).is_some_and(|&targets| sema.split_by(targets)) {
+    /// Whether the part is to be walked now, in `share`.
+    pub(super) fn admit(&mut self, sema: &Sema<'_>, part: Part, share: &mut Share) -> bool {
+        if self.judged.get(&part).is_some_and(|&targets| sema.split_by(targets)) {
             return false;
         }
-        let (round, used) = (&mut self.round, sema.bytes_used());
-        // Every round repeats the code that leads to the kernels, so they get some room however large that is.
-        let capacity = *round
-            .capacity
-            .get_or_insert(self.memory_budget.max(used.saturating_add(self.memory_budget / 2)));
-        if used > capacity && !share.kernels.is_empty() {
-            round.filled_by.get_or_insert_with(|| share.kernels.clone());
+        let (round, used, budget) = (&mut self.round, sema.bytes_used(), self.memory_budget);
+        // Every round repeats the code that leads to the parts, so they get some room however large that is.
+        let capacity = *round.capacity.get_or_insert(budget.max(used.saturating_add(budget / 2)));
+        if used > capacity && !share.parts.is_empty() {
+            round.filled_by.get_or_insert_with(|| share.parts.clone());
         }
-        let has_room = round.filled_by.as_ref().is_none_or(|kernels| kernels.contains(&kernel));
+        let has_room = share.parts.contains(&part)
+            || used <= capacity.saturating_add(budget / 3)
+                && round.filled_by.as_ref().is_none_or(|parts| parts.contains(&part));
         if has_room {
-            share.kernels.insert(kernel);
+            share.parts.insert(part);
         }
         share.leaves_some |= !has_room;
         has_room
@@ -69,7 +90,7 @@ impl Shares {
     pub fn settle(&mut self, share: &Share, targets: TargetSet) {
         if share.leaves_some {
             self.round.unfinished |= targets;
-            share.kernels.iter().for_each(|&kernel| *self.judged.entry(kernel).or_default() |= targets);
+            share.parts.iter().for_each(|&part| *self.judged.entry(part).or_default() |= targets);
         }
     }
 
@@ -77,14 +98,6 @@ impl Shares {
     pub fn end_round(&mut self) -> TargetSet {
         std::mem::take(&mut self.round).unfinished
     }
-}
-
-/// Goes by names and numbers, since addresses last for one round.
-fn fingerprint(kernel: &Function<'_>) -> Fingerprint {
-    let mut hasher = DefaultHasher::new();
-    kernel.name().hash(&mut hasher);
-    add_arguments(&mut hasher, kernel.args, DEPTH);
-    hasher.finish()
 }
 
 fn add_arguments(hasher: &mut DefaultHasher, args: &[Arg<'_>], depth: u32) {

@@ -36,24 +36,54 @@ fn fixtures_give_the_same_together_and_apart() {
     );
 }
 
-#[test]
-fn kernels_give_the_same_together_and_in_shares() {
-    let launches: String = (0..40).map(|size| format!("  run<Tile<{size}>><<<1, 1>>>(p);\n")).collect();
+/// Returns the report of one round, and how many more passes it took with no room to spare.
+fn assert_equals_shares(sample: &Sample) -> (Report, u64) {
+    let [whole, divided] = [usize::MAX, 0].map(|memory_budget| {
+        let control = Control { memory_budget, ..Control::default() };
+        check_with(&workspace(&[sample]), &sample.job(&GPUS), control).unwrap()
+    });
+    for (index, gpu) in GPUS.iter().enumerate() {
+        assert_eq!(view(&whole, index), view(&divided, index), "{} on {gpu}", sample.name);
+    }
+    let more_passes = divided.work.passes - whole.work.passes;
+    (whole, more_passes)
+}
+
+/// Forty instances of a kernel, each of which fails another assertion, and the host's code for each.
+fn library(host_code: &str, use_of: impl Fn(usize) -> String) -> Sample {
+    let uses: String = (0..40).map(use_of).collect();
     let assertions: String = (0..40)
         .map(|size| format!("  static_assert(T::size + sizeof(__amdgcn_processor__) != {size} + 7);\n"))
         .collect();
     let text = format!(
         "#include <hip/hip_runtime.h>\ntemplate <int N> struct Tile {{ static constexpr int size = N; }};\n\
-         template <class T> __global__ void run(int *p) {{\n{assertions}}}\nvoid launch(int *p) {{\n{launches}}}\n"
+         template <class T> __global__ void run(int *p) {{\n{assertions}}}\n{host_code}\nvoid launch(int *p) {{\n{uses}}}\n"
     );
-    let sample = Sample::new("a.hip", text);
-    let [whole, divided] = [usize::MAX, 0].map(|memory_budget| {
-        let control = Control { memory_budget, ..Control::default() };
-        check_with(&workspace(&[&sample]), &sample.job(&GPUS), control).unwrap()
-    });
-    assert_eq!(view(&whole, 0).len(), 40);
-    assert_eq!(view(&whole, 0), view(&divided, 0));
-    assert!(divided.work.passes > whole.work.passes);
+    Sample::new("a.hip", text)
+}
+
+#[test]
+fn kernels_give_the_same_together_and_in_shares() {
+    let (report, more_passes) =
+        assert_equals_shares(&library("", |size| format!("run<Tile<{size}>><<<1, 1>>>(p);\n")));
+    assert_eq!(view(&report, 0).len(), 40);
+    assert!(more_passes > 0);
+}
+
+#[test]
+fn classes_with_virtual_functions_give_the_same_together_and_in_shares() {
+    let classes = "struct Base { virtual void start(int *) = 0; };\n\
+                   template <class T> struct Op : Base { void start(int *p) override { run<T><<<1, 1>>>(p); } };";
+    let (report, more_passes) =
+        assert_equals_shares(&library(classes, |size| format!("Op<Tile<{size}>> op{size};\n")));
+    assert_eq!(view(&report, 0).len(), 40);
+    assert!(more_passes > 0);
+}
+
+#[test]
+fn fixtures_give_the_same_together_and_in_shares() {
+    let more_passes: u64 = fixtures().iter().map(|sample| assert_equals_shares(sample).1).sum();
+    assert!(more_passes > 0);
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl<'a> Sema<'a> {
         own.find(|it| !is_definition(it.decl) && !it.has(Specifiers::INLINE | Specifiers::PURE)).copied()
     }
 
-    pub(in crate::sema) fn is_polymorphic(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
+    pub fn is_polymorphic(&mut self, class: &'a Class<'a>) -> Res<'a, bool> {
         Ok(!self.final_overriders(class)?.is_empty())
     }
 
